@@ -1,0 +1,60 @@
+"""What the core and its hosts know about each ONNX network.
+
+Every network is the file `<name>.onnx`. It has one input, `image`: float32 RGB in [0, 1], shaped
+(1, 3, input_px, input_px). It has one output, `output`, so that a host hands back one flat buffer.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Quality = Literal["fast", "accurate"]
+CropStyle = Literal["released", "virtual"]
+
+# A keypoint network's output. Landmarks are in input pixels, world landmarks in metres, and both
+# are in the crop's own rotated frame. Presence and handedness are probabilities.
+LANDMARKS = slice(0, 63)
+PRESENCE = 63
+HANDEDNESS = 64
+WORLD = slice(65, 128)
+LATENT = slice(128, None)
+
+# A detector's output has a row for each anchor: the score's logit, then cx, cy, w, h and seven
+# palm keypoints, in input pixels from the anchor's centre.
+DETECTION_VALUES = 19
+
+
+@dataclass(frozen=True, slots=True)
+class KeypointNetwork:
+    name: str
+    input_px: int
+    crop_style: CropStyle = "released"
+    latent_size: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class DetectorNetwork:
+    name: str
+    input_px: int = 192
+    # (cells along a side, anchors in a cell) for each level of the feature pyramid
+    anchor_grids: tuple[tuple[int, int], ...] = ((24, 2), (12, 6))
+
+
+KEYPOINTS_FULL = KeypointNetwork("keypoints-full", 224)
+KEYPOINTS_LITE = KeypointNetwork("keypoints-lite", 224)
+PALM_FULL = DetectorNetwork("palm-full")
+PALM_LITE = DetectorNetwork("palm-lite")
+
+
+@dataclass(frozen=True, slots=True)
+class NetworkSet:
+    """The networks behind one `quality`. A browser loads `still_detector` only for stills."""
+
+    keypoints: KeypointNetwork
+    stream_detector: DetectorNetwork
+    still_detector: DetectorNetwork
+
+
+NETWORKS: dict[Quality, NetworkSet] = {
+    "fast": NetworkSet(KEYPOINTS_LITE, PALM_LITE, PALM_LITE),
+    "accurate": NetworkSet(KEYPOINTS_FULL, PALM_FULL, PALM_FULL),
+}

@@ -1,0 +1,1 @@
+"""Readers, the dataset format, audit and metrics."""

@@ -1,0 +1,1 @@
+"""The CPython host: images, video and onnxruntime."""

@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The real photos and videos. CI must have them; elsewhere their tests skip."""
+    folder = Path(os.environ.get("HANDCUE_DATA", ""))
+    if not (folder / "hagrid-scenes").is_dir():
+        reason = "HANDCUE_DATA does not point at the real data (see docs/datasets.md)"
+        if os.environ.get("HANDCUE_REQUIRE_DATA"):
+            pytest.fail(reason)
+        pytest.skip(reason)
+    return folder.resolve()

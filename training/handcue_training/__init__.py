@@ -1,0 +1,1 @@
+"""Training of the image networks, synthetic hands, and recipes for what ships."""
