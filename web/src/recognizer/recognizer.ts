@@ -1,0 +1,3 @@
+import type { Recognizer, RecognizerOptions } from "./types.js";
+
+export declare function createRecognizer(options?: RecognizerOptions): Promise<Recognizer>;

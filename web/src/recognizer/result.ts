@@ -1,0 +1,61 @@
+/** The shape of a result. The Python core writes it; see docs/javascript.md. */
+
+export interface Point {
+  x: number;
+  y: number;
+  z: number;
+}
+
+export type FingerName = "thumb" | "index" | "middle" | "ring" | "pinky";
+export type FingerState = "straight" | "bent" | "neither";
+export type EndReason = "released" | "lost" | "stopped";
+export type SwipeDirection = "left" | "right" | "up" | "down";
+
+export type HandEvent =
+  | { type: "gesturestart"; handId: number; name: string }
+  | { type: "gestureend"; handId: number; name: string; reason: EndReason }
+  | { type: "pinchstart"; handId: number; x: number; y: number }
+  | { type: "pinchend"; handId: number; x: number; y: number; reason: EndReason }
+  | { type: "swipe"; handId: number; direction: SwipeDirection };
+
+/** Angles, finger states, and each rule with the conditions that failed. */
+export type Explanation = Record<string, unknown>;
+
+/** One hand's landmarks as a recording stores them. It holds no pixels. */
+export type Sample = Record<string, unknown>;
+
+export interface Hand {
+  /** Stable while the hand is tracked. */
+  id: number;
+  score: number;
+  /** The person's own left or right, however the picture is displayed. */
+  handedness: "Left" | "Right";
+  /** Gesturing, as opposed to idle or a bystander's. */
+  foreground: boolean;
+  box: { x: number; y: number; width: number; height: number };
+  /** 21 points, as fractions of the image. */
+  landmarks: Point[];
+  /** 21 points, in metres from the middle knuckle. */
+  worldLandmarks: Point[];
+  gesture: { name: string; score: number } | null;
+  scores: Record<string, number>;
+  fingers: Record<FingerName, FingerState>;
+  /** In the user's own view. Only foreground hands in a stream have one. */
+  pointer: { x: number; y: number; pinching: boolean } | null;
+  /** Present when the call asked for `explain`. */
+  explanation?: Explanation;
+  /** Present when the call asked for `sample`. */
+  sample?: Sample;
+}
+
+export interface Result {
+  timestampMs: number;
+  width: number;
+  height: number;
+  /** Foreground hands first. */
+  hands: Hand[];
+  /** Empty for a still. */
+  events: HandEvent[];
+  /** The frame was never looked at, so `hands` repeats the latest result's. */
+  dropped?: true;
+}
