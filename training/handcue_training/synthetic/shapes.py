@@ -1,0 +1,196 @@
+"""Handshapes and the ways in which people hold them. Angles are in degrees."""
+
+from typing import NamedTuple
+
+Range = tuple[float, float]
+
+
+class Finger(NamedTuple):
+    knuckle: Range
+    middle: Range
+    last_share: float = 0.6  # the last joint's bend, as a share of the middle one's
+
+
+class Thumb(NamedTuple):
+    """The tip reaches for a landmark plus an offset in hand space, give or take `slack_mm`."""
+
+    landmark: int
+    offset_mm: tuple[float, float, float]
+    slack_mm: float = 4
+    twist: float = 0
+    least_bend: Range = (-8, 6)
+
+
+class View(NamedTuple):
+    """From a right hand that shows its palm, fingers up, these turns apply in order."""
+
+    roll: float = 0  # clockwise on screen: -90 puts the thumb's side on top
+    spin: Range = (-40, 40)  # about the vertical: 90 puts the thumb's side nearest the camera
+    pitch: Range = (-15, 25)  # the top comes towards the camera
+    lean: Range = (-22, 22)  # clockwise on screen
+
+
+class Shape(NamedTuple):
+    fingers: tuple[Finger, Finger, Finger, Finger]
+    spread: tuple[float, float, float, float]  # towards the thumb
+    thumbs: tuple[Thumb, ...]
+    views: tuple[View, ...]
+
+
+UP = Finger((-8, 10), (-3, 10))
+FIST = Finger((72, 92), (92, 108))
+DOWN = Finger((50, 85), (85, 108), 0.5)
+FOLDED = Finger((62, 85), (70, 95), 0.25)
+HALF = Finger((25, 40), (40, 55))
+RING = Finger((38, 55), (50, 68))
+HOOK = Finger((0, 20), (75, 95), 0.7)
+CLAW = Finger((10, 28), (98, 110), 0.7)
+BEAK = Finger((52, 64), (14, 26), 0.4)
+FORWARD = Finger((55, 75), (0, 12))
+LEANING = Finger((22, 38), (0, 10))
+
+TOGETHER, PARALLEL, FANNED = (-3, 0, 3, 6), (1, 0, -1, -3), (12, 1, -10, -25)
+VEE, CROSSED = (14, -11, 0, 2), (-15, 11, 0, 2)
+
+OUT = Thumb(1, (85, -42, -12), 9)
+WIDE = Thumb(1, (95, -18, -10), 8, least_bend=(-18, 0))
+AJAR = Thumb(1, (55, -75, -15), 8)
+BESIDE = Thumb(5, (22, -22, -14))
+RAISED = Thumb(1, (90, -38, -14), 9, least_bend=(-24, 0))
+ACROSS_PALM = Thumb(13, (8, 16, -27), 6, 25)
+OVER_INDEX = Thumb(10, (4, 12, -15), 4, 15)
+OVER_RING = Thumb(14, (2, 12, -15), 5, 20)
+ON_PINKY = Thumb(20, (4, 0, -10), 4, 25)
+ON_INDEX_SIDE = Thumb(6, (17, -6, 4))
+ON_INDEX_TIP = Thumb(8, (2, 11, 0), 2, 15)
+ON_MIDDLE_TIP = Thumb(12, (4, 11, 0), 2, 20)
+
+PALM = View()
+BACK = View(spin=(140, 215))
+PINKY_EDGE = View(spin=(-80, -45))
+THUMB_ON_TOP = View(-75, (-185, -20), (-20, 20), (-20, 20))
+THUMB_BELOW = View(105, (-20, 75), (-20, 20), (-20, 20))
+THUMB_BELOW_BACK = View(105, (130, 200), (-20, 20), (-20, 20))
+SIDEWAYS = View(-90, (-200, -150), (-20, 20), (-15, 15))
+FRONTAL = (PALM, PALM, PALM, BACK)
+
+GESTURES: dict[str, tuple[Shape, ...]] = {
+    "OpenPalm": (
+        Shape((UP, UP, UP, UP), FANNED, (OUT, OUT, AJAR), FRONTAL),
+        Shape((UP, UP, UP, UP), PARALLEL, (OUT, AJAR, BESIDE), FRONTAL),
+    ),
+    "Victory": (Shape((UP, UP, DOWN, DOWN), VEE, (OVER_RING,), FRONTAL),),
+    "ClosedFist": (Shape((FIST,) * 4, TOGETHER, (OVER_INDEX, OVER_INDEX, ON_INDEX_SIDE), FRONTAL),),
+    "PointingUp": (Shape((UP, DOWN, DOWN, DOWN), PARALLEL, (OVER_INDEX,), (*FRONTAL, PINKY_EDGE)),),
+    "ThumbUp": (Shape((FIST,) * 4, TOGETHER, (RAISED,), (THUMB_ON_TOP,)),),
+    "ThumbDown": (Shape((FIST,) * 4, TOGETHER, (RAISED,), (THUMB_BELOW, THUMB_BELOW_BACK)),),
+    "OK": (Shape((RING, LEANING, UP, UP), (2, 1, -9, -22), (ON_INDEX_TIP,), (PALM, PINKY_EDGE)),),
+    "CallMe": (
+        Shape(
+            (FOLDED, FOLDED, FOLDED, UP),
+            (0, 0, 0, -24),
+            (WIDE,),
+            (View(-45, (-200, -130)), View(-45), View(-10)),
+        ),
+    ),
+    "IndexMiddlePointingUp": (Shape((UP, UP, DOWN, DOWN), TOGETHER, (BESIDE,), FRONTAL),),
+    "Three": (
+        Shape((UP, UP, UP, DOWN), (12, 0, -12, 4), (ON_PINKY,), FRONTAL),
+        Shape((UP, UP, DOWN, DOWN), VEE, (OUT,), FRONTAL),
+    ),
+    "Four": (Shape((UP, UP, UP, UP), FANNED, (ACROSS_PALM,), FRONTAL),),
+    "ILoveYou": (Shape((UP, FOLDED, FOLDED, UP), (5, 0, 0, -14), (OUT, WIDE), FRONTAL),),
+    "FingerHeart": (
+        Shape(
+            (Finger((45, 62), (15, 35), 0.3), FIST, FIST, FIST),
+            TOGETHER,
+            (Thumb(7, (14, -16, 4), 3, least_bend=(-12, 0)),),
+            (View(spin=(-115, -55), pitch=(-10, 20), lean=(-50, -15)),),
+        ),
+    ),
+    # One half of the heart: the other hand is its mirror image.
+    "HandHeart": (
+        Shape(
+            (Finger((15, 35), (55, 75), 0.55),) * 4,
+            TOGETHER,
+            (Thumb(1, (8, 0, -95), 6, 20),),
+            (View(spin=(-105, -70), pitch=(-12, 12), lean=(-5, 18)),),
+        ),
+    ),
+    "IndexMiddlePointingUpWithClosedThumb": (
+        Shape((UP, UP, DOWN, DOWN), TOGETHER, (OVER_RING,), FRONTAL),
+    ),
+    "IndexMiddlePointingUpWithOpenThumb": (
+        Shape((UP, UP, DOWN, DOWN), TOGETHER, (OUT, WIDE), FRONTAL),
+    ),
+    "IndexPointingToCamera": (
+        Shape(
+            (Finger((10, 35), (0, 10)), FIST, FIST, FIST),
+            TOGETHER,
+            (OVER_INDEX, Thumb(10, (18, 0, 0))),
+            (View(0, (-10, 10), (45, 72), (-70, 15)),),
+        ),
+    ),
+    "Loser": (Shape((UP, DOWN, DOWN, DOWN), PARALLEL, (WIDE, OUT), FRONTAL),),
+    "PinchedFingers": (
+        Shape(
+            (BEAK,) * 4,
+            (-7, 0, 8, 18),
+            (Thumb(12, (6, 10, 4), 2, 25),),
+            (View(spin=(-170, -60), pitch=(0, 30), lean=(-55, -15)), View(pitch=(-60, -30))),
+        ),
+    ),
+    "VulcanSalute": (Shape((UP, UP, UP, UP), (8, 12, -17, -14), (OUT, AJAR, WIDE), FRONTAL),),
+    "SignOfTheHorns": (
+        Shape(
+            (UP, FOLDED, FOLDED, UP), (5, 0, 0, -12), (Thumb(11, (-4, -4, -14), 4, 20),), FRONTAL
+        ),
+    ),
+}
+
+SIGNED = (View(spin=(-35, 25), pitch=(-10, 20), lean=(-14, 14)),)
+# Without M, N and T, whose thumbs lie between the fingers: the skin has no collisions.
+LETTERS: dict[str, tuple[Shape, ...]] = {
+    "A": (Shape((FOLDED,) * 4, TOGETHER, (Thumb(5, (20, -18, -26)),), SIGNED),),
+    "B": (Shape((UP,) * 4, TOGETHER, (ACROSS_PALM,), SIGNED),),
+    "C": (Shape((HALF,) * 4, TOGETHER, (Thumb(8, (4, 50, -5), 5, 20),), (PINKY_EDGE,)),),
+    "D": (Shape((UP, RING, RING, RING), TOGETHER, (ON_MIDDLE_TIP,), (*SIGNED, PINKY_EDGE)),),
+    "E": (Shape((CLAW,) * 4, TOGETHER, (Thumb(16, (6, 14, -2), 3, 25),), SIGNED),),
+    "F": (Shape((RING, UP, UP, UP), (0, 3, -7, -18), (ON_INDEX_TIP,), SIGNED),),
+    "G": (Shape((LEANING, FIST, FIST, FIST), TOGETHER, (Thumb(10, (22, -8, 0)),), (SIDEWAYS,)),),
+    "H": (Shape((UP, UP, FIST, FIST), TOGETHER, (OVER_RING,), (SIDEWAYS,)),),
+    "I": (Shape((FIST, FIST, DOWN, UP), (-3, 0, 3, -6), (OVER_INDEX,), SIGNED),),
+    "K": (Shape((UP, LEANING, DOWN, DOWN), (8, -5, 0, 2), (Thumb(10, (15, 8, -6), 2),), SIGNED),),
+    "L": (Shape((UP, DOWN, DOWN, DOWN), PARALLEL, (WIDE,), SIGNED),),
+    "O": (Shape((RING,) * 4, (-5, 0, 5, 10), (ON_MIDDLE_TIP,), (PINKY_EDGE,)),),
+    "P": (
+        Shape(
+            (UP, FORWARD, FIST, FIST),
+            PARALLEL,
+            (Thumb(10, (15, 0, 0), 2),),
+            (View(spin=(-115, -65), lean=(80, 120)),),
+        ),
+    ),
+    "Q": (
+        Shape(
+            (FORWARD, FIST, FIST, FIST),
+            TOGETHER,
+            (Thumb(8, (8, 38, 0)),),
+            (View(spin=(-125, -65), lean=(90, 125)),),
+        ),
+    ),
+    "R": (
+        Shape(
+            (Finger((10, 15), (0, 6)), Finger((-12, -7), (8, 16)), DOWN, DOWN),
+            CROSSED,
+            (OVER_RING,),
+            SIGNED,
+        ),
+    ),
+    "S": (Shape((FIST,) * 4, TOGETHER, (OVER_INDEX,), SIGNED),),
+    "U": (Shape((UP, UP, DOWN, DOWN), TOGETHER, (OVER_RING,), SIGNED),),
+    "V": (Shape((UP, UP, DOWN, DOWN), VEE, (OVER_RING,), SIGNED),),
+    "W": (Shape((UP, UP, UP, DOWN), (12, 0, -12, 4), (ON_PINKY,), SIGNED),),
+    "X": (Shape((HOOK, FIST, FIST, FIST), TOGETHER, (OVER_INDEX,), (*SIGNED, PINKY_EDGE)),),
+    "Y": (Shape((FOLDED, FOLDED, FOLDED, UP), (0, 0, 0, -24), (OUT,), SIGNED),),
+}
