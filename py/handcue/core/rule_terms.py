@@ -1,0 +1,171 @@
+"""The words that rules are written in."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from handcue.core import features
+from handcue.core.classifier import Hands
+from handcue.core.conditions import Condition, Measure, both_hands, worded
+from handcue.core.pose import FINGER_CHAINS, FINGER_NAMES, MIDDLE_KNUCKLE, WRIST, Floats, HandPose
+from handcue.errors import HandcueError
+
+__all__ = [
+    "apart",
+    "both_hands",
+    "crossed",
+    "distance",
+    "hand",
+    "index",
+    "measure",
+    "middle",
+    "pinky",
+    "ring",
+    "spread",
+    "thumb",
+    "together",
+    "touching",
+]
+
+POINTING_WITHIN_DEG = 50.0
+FACING_WITHIN_DEG = 70.0
+TOUCHING_PALMS = 0.45
+
+_DIRECTIONS = {
+    "up": (0, -1, 0),
+    "down": (0, 1, 0),
+    "left": (1, 0, 0),  # the person's own left, when they face the camera
+    "right": (-1, 0, 0),
+    "at the camera": (0, 0, -1),
+}
+_AXES = np.array(list(_DIRECTIONS.values()), np.float32).T
+# A thumb's first bone lies inside the palm, so its direction counts from the second joint.
+_POINTER_STARTS = np.array([2, *FINGER_CHAINS[1:, 1], WRIST])
+_POINTER_ENDS = np.array([*FINGER_CHAINS[:, 4], MIDDLE_KNUCKLE])
+
+
+def _finger_angles(hands: Hands) -> Floats:
+    return features.finger_angles(hands.world_m)
+
+
+def _pair_angles(hands: Hands) -> Floats:
+    return features.pair_angles(hands.world_m)
+
+
+def _palm_angles(hands: Hands) -> Floats:
+    euler = features.palm_euler_angles(hands.world_m, hands.right_probability)
+    return np.concatenate([euler, np.abs(euler[:, 2:])], axis=1)
+
+
+def _direction_angles(hands: Hands) -> Floats:
+    pointers = features.unit(hands.world_m[:, _POINTER_ENDS] - hands.world_m[:, _POINTER_STARTS])
+    angles: Floats = np.degrees(np.arccos(pointers @ _AXES * 0.999999))
+    return angles.reshape(len(hands), len(_POINTER_ENDS) * len(_DIRECTIONS))
+
+
+class Pointer:
+    """A finger or the whole hand, as something that has a direction."""
+
+    def __init__(self, name: str, place: int) -> None:
+        self.name, self.place = name, place
+        self.from_up, self.from_down, self.from_left, self.from_right, self.from_camera = (
+            Measure(
+                f"{name} from pointing {direction}",
+                _direction_angles,
+                place * len(_DIRECTIONS) + column,
+            )
+            for column, direction in enumerate(_DIRECTIONS)
+        )
+        self.up = self._pointing(self.from_up, "up")
+        self.down = self._pointing(self.from_down, "down")
+        self.left = self._pointing(self.from_left, "left")
+        self.right = self._pointing(self.from_right, "right")
+        self.at_camera = self._pointing(self.from_camera, "at the camera")
+
+    def _pointing(self, angle: Measure, direction: str) -> Condition:
+        return worded(angle < POINTING_WITHIN_DEG, f"{self.name} pointing {direction}")
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Finger(Pointer):
+    def __init__(self, place: int) -> None:
+        super().__init__(FINGER_NAMES[place], place)
+        straight_deg, bent_deg = features.FINGER_THRESHOLDS_DEG[place]
+        self.angle = Measure(f"{self.name} angle", _finger_angles, place)
+        self.straight = worded(self.angle < straight_deg, f"{self.name} straight")
+        self.bent = worded(self.angle > bent_deg, f"{self.name} bent")
+        self.knuckle, self.tip = int(FINGER_CHAINS[place, 1]), int(FINGER_CHAINS[place, 4])
+
+
+class WholeHand(Pointer):
+    def __init__(self) -> None:
+        super().__init__("hand", len(FINGER_NAMES))
+        self.roll, self.pitch, self.yaw, turn = (
+            Measure(f"palm {name}", _palm_angles, column)
+            for column, name in enumerate((*features.EULER_NAMES, "turn"))
+        )
+        self.shows_palm = worded(turn < FACING_WITHIN_DEG, "palm to the camera")
+        self.shows_back = worded(turn > 180 - FACING_WITHIN_DEG, "back of the hand to the camera")
+
+
+thumb, index, middle, ring, pinky = (Finger(place) for place in range(len(FINGER_NAMES)))
+hand = WholeHand()
+
+
+def _pair_place(first: Finger, second: Finger) -> int:
+    if abs(first.place - second.place) != 1:
+        raise HandcueError(f"{first} and {second} are not neighbours; compare them with distance()")
+    return min(first.place, second.place)
+
+
+@cache
+def spread(first: Finger, second: Finger) -> Measure:
+    """The angle between two neighbouring fingers, negative when they cross."""
+    place = _pair_place(first, second)
+    return Measure(f"{features.PAIR_NAMES[place]} spread", _pair_angles, place, tolerance=3.0)
+
+
+def crossed(first: Finger, second: Finger) -> Condition:
+    limit, _ = features.PAIR_THRESHOLDS_DEG[_pair_place(first, second)]
+    return worded(spread(first, second) < limit, f"{first} and {second} crossed")
+
+
+def apart(first: Finger, second: Finger) -> Condition:
+    _, limit = features.PAIR_THRESHOLDS_DEG[_pair_place(first, second)]
+    return worded(spread(first, second) > limit, f"{first} and {second} apart")
+
+
+def together(first: Finger, second: Finger) -> Condition:
+    return ~apart(first, second) & ~crossed(first, second)
+
+
+@cache
+def distance(first: int, second: int) -> Measure:
+    """The distance between two landmarks, such as `thumb.tip`, in palm lengths."""
+
+    def compute(hands: Hands) -> Floats:
+        world_m = hands.world_m
+        gaps = world_m[:, [first, WRIST]] - world_m[:, [second, MIDDLE_KNUCKLE]]
+        lengths: Floats = np.sqrt((gaps * gaps).sum(axis=2) + 1e-24)
+        return lengths[:, :1] / lengths[:, 1:]
+
+    return Measure(f"distance from landmark {first} to {second}", compute, 0, 0.08, " palms")
+
+
+def touching(first: Finger, second: Finger) -> Condition:
+    gap = distance(first.tip, second.tip)
+    return worded(gap < TOUCHING_PALMS, f"{first} and {second} tips touching")
+
+
+def measure(function: Callable[[HandPose], float], tolerance: float = 0.1) -> Measure:
+    """Turns a function of one HandPose into a measure. It also serves as a decorator."""
+
+    def compute(hands: Hands) -> Floats:
+        sides = hands.right_probability.tolist()
+        poses = map(HandPose, hands.landmarks_px.copy(), hands.world_m.copy(), sides)
+        return np.array([float(function(pose)) for pose in poses]).reshape(-1, 1)
+
+    return Measure(function.__name__, compute, 0, tolerance, "")
