@@ -1,0 +1,58 @@
+import type { Hand, Result } from "../recognizer/result.js";
+import { html, setText, svg } from "./dom.js";
+import { skeletonPaths } from "./skeleton.js";
+
+const EXTENT = 1000;
+const percent = (fraction: number) => `${(100 * fraction).toFixed(1)}%`;
+
+class HandFigure {
+  readonly #bones = svg("path", { part: "bones" });
+  readonly #joints = svg("path", { part: "joints" });
+  readonly #label = html("span", { part: "label" });
+  readonly root = html(
+    "div",
+    { class: "hand" },
+    svg(
+      "svg",
+      { viewBox: `0 0 ${EXTENT} ${EXTENT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
+      this.#bones,
+      this.#joints,
+    ),
+    this.#label,
+  );
+
+  draw(hand: Hand, mirrored: boolean): void {
+    const { bones, joints } = skeletonPaths(hand.landmarks, EXTENT, EXTENT);
+    this.#bones.setAttribute("d", bones);
+    this.#joints.setAttribute("d", joints);
+    this.root.classList.toggle("idle", !hand.foreground);
+    setText(this.#label, hand.gesture?.name ?? "");
+    const centre = hand.box.x + hand.box.width / 2;
+    const x = Math.min(Math.max(mirrored ? 1 - centre : centre, 0), 1);
+    // Shifting back by its own share of the way keeps a label of any length inside the picture.
+    const shift = x < 0.25 ? 2 * x : Math.max(0.5, 2 * x - 1);
+    this.#label.style.left = percent(x);
+    this.#label.style.top = `max(${percent(hand.box.y)}, 3.2em)`;
+    this.#label.style.translate = `${percent(-shift)} -145%`;
+  }
+}
+
+/** Skeletons and labels above the preview. SVG stays sharp at any size, and CSS can style it. */
+export class Overlay {
+  readonly root = html("div", { class: "overlay" });
+  readonly #figures: HandFigure[] = [];
+
+  draw(hands: Result["hands"], mirrored: boolean): void {
+    for (const spare of this.#figures.splice(hands.length)) spare.root.remove();
+    hands.forEach((hand, index) => {
+      this.#figures[index] ??= this.#addFigure();
+      this.#figures[index].draw(hand, mirrored);
+    });
+  }
+
+  #addFigure(): HandFigure {
+    const figure = new HandFigure();
+    this.root.append(figure.root);
+    return figure;
+  }
+}

@@ -1,0 +1,79 @@
+export const STYLES = `
+:host {
+  display: block;
+  inline-size: 640px;
+  max-inline-size: 100%;
+  aspect-ratio: 4 / 3;
+  position: relative;
+  overflow: hidden;
+  border-radius: 12px;
+  background: var(--handcue-background, #14181f);
+  color: var(--handcue-text, #fff);
+  font-family: system-ui, sans-serif;
+}
+:host([hidden]), [hidden] { display: none !important; }
+.stage, .overlay, .hand, svg, video, canvas { position: absolute; inset: 0; }
+svg, video, canvas { width: 100%; height: 100%; }
+.stage { container-type: size; display: grid; place-items: center; outline: none; }
+.picture {
+  position: relative;
+  width: min(100cqw, 100cqh * var(--ratio, 4 / 3));
+  aspect-ratio: var(--ratio, 4 / 3);
+}
+.mirrored :is(video, canvas, svg) { scale: -1 1; }
+.overlay { contain: strict; }
+.idle { opacity: 0.45; }
+path { fill: none; stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
+[part="bones"] { stroke: var(--handcue-bone, #fff); stroke-width: var(--handcue-line-width, 3px); }
+[part="joints"] {
+  stroke: var(--handcue-accent, #3fe0b0);
+  stroke-width: calc(var(--handcue-line-width, 3px) * 3.2);
+}
+[part="label"], button {
+  border-radius: 2em;
+  background: var(--handcue-accent, #3fe0b0);
+  color: var(--handcue-on-accent, #06241b);
+}
+[part="label"] {
+  position: absolute;
+  max-width: 85%;
+  padding: 0.3em 0.8em;
+  overflow: hidden;
+  font-size: clamp(13px, 3.2cqw, 22px);
+  font-weight: 700;
+  text-overflow: ellipsis;
+  white-space: nowrap;
+}
+[part="label"]:empty, [part="message"]:empty { display: none; }
+[role="status"] { position: absolute; inset: 0; display: grid; place-items: center; }
+[part="panel"] {
+  display: grid;
+  justify-items: center;
+  gap: 0.8em;
+  box-sizing: border-box;
+  max-width: min(26em, 94%);
+  max-height: 100%;
+  padding: 1em 1.3em;
+  overflow: auto;
+  border-radius: 14px;
+  background: var(--handcue-background, #14181f);
+  text-align: center;
+  overflow-wrap: anywhere;
+}
+:is(.starting, .ended) [role="status"] { inset-block-end: 5%; align-items: end; }
+button { padding: 0.65em 1.4em; border: 0; font: inherit; font-weight: 700; cursor: pointer; }
+button:focus-visible { outline: 2px solid var(--handcue-text, #fff); outline-offset: 3px; }
+progress { width: 12em; max-width: 100%; accent-color: var(--handcue-accent, #3fe0b0); }
+
+:host([preview="none"]) { inline-size: fit-content; aspect-ratio: auto; overflow: visible; }
+:host([preview="none"]) :is(.stage, [role="status"]) { position: static; container-type: normal; }
+:host([preview="none"]) [part="panel"] { max-width: 26em; }
+/* Browsers stop delivering the frames of a video that is not laid out in view. */
+:host([preview="none"]) .picture {
+  position: fixed;
+  inset: 0;
+  width: 1px;
+  opacity: 0.01;
+  pointer-events: none;
+}
+`;
