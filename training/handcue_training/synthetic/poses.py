@@ -8,7 +8,7 @@ from numpy.random import Generator
 from handcue.core.pose import Floats
 from handcue_training.synthetic import shapes
 from handcue_training.synthetic.mesh import LANDMARK_JOINTS
-from handcue_training.synthetic.rig import Build, Hand, X, Y, Z, blend, pose_fingers, swing, turn
+from handcue_training.synthetic.rig import Build, Hand, X, Y, Z, blend, pose_fingers, turn
 from handcue_training.synthetic.shapes import GESTURES, LETTERS, Finger, Shape, Thumb, View
 
 NAMED_SHAPES = GESTURES | LETTERS
@@ -18,8 +18,8 @@ RESTING_VIEWS = (
     View(spin=(-180, 180), pitch=(-30, 30), lean=(140, 220)),
     View(spin=(-200, -100), pitch=(-50, 50), lean=(50, 140)),
     View(spin=(-30, 60), pitch=(70, 140), lean=(-30, 30)),
-    View(spin=(-180, 180)),
 )
+RAISED_VIEWS = (View(spin=(-100, 100)), View(spin=(-180, 180)))
 
 
 def sample_hand(name: str, rng: Generator, variation: float = 1.0) -> Hand:
@@ -30,23 +30,23 @@ def sample_hand(name: str, rng: Generator, variation: float = 1.0) -> Hand:
 
 def idle_hand(rng: Generator) -> Hand:
     """A relaxed hand: the fingers curl loosely, each a little more than the one before."""
-    knuckle, middle, cascade = rng.uniform((8, 16, 0), (45, 55, 9))
+    # A raised hand that is nearly flat is an open palm, however lazy.
+    views, least_curl = (RAISED_VIEWS, (22, 36)) if rng.random() < 0.3 else (RESTING_VIEWS, (2, 6))
+    knuckle, middle, cascade = rng.uniform((*least_curl, 0), (45, 52, 8))
     index, second, third, pinky = (
         Finger((knuckle + more - 6, knuckle + more + 6), (middle + more - 7, middle + more + 7))
         for more in cascade * np.arange(4)
     )
-    thumb = Thumb(6, (24, 18, -14), 9, least_bend=(0, 14))
-    return hand_in_shape(
-        Shape((index, second, third, pinky), (4, 0, -3, -8), (thumb,), RESTING_VIEWS), rng
-    )
+    thumb = Thumb(6, (24, 18, -14), 7, least_bend=(0, 14))
+    return hand_in_shape(Shape((index, second, third, pinky), (2, 0, -1, -4), (thumb,), views), rng)
 
 
 def in_between_hand(rng: Generator) -> Hand:
-    """A hand halfway from one gesture to another whose fingers are far from it."""
+    """A hand halfway from one gesture to another, with its index finger and more in mid-air."""
     while True:
         start, end = (sample_hand(name, rng) for name in rng.choice(list(GESTURES), 2))
         travel_deg = np.abs(start.fingers_deg - end.fingers_deg)[:, :2].sum(axis=1)
-        if (travel_deg > 130).sum() >= 2:
+        if travel_deg[0] > 130 and travel_deg[1:].max() > 130:
             return blend(start, end, rng.uniform(0.4, 0.6))
 
 
@@ -94,7 +94,7 @@ def hand_in_shape(shape: Shape, rng: Generator, variation: float = 1.0) -> Hand:
     rotation = _rotation(shape.views[_choose(len(shape.views), rng, variation)], rng, variation)
     # The elbow is below the hand and behind it, as far as the wrist allows.
     elbow = np.array([0, 1, 0.3]) + variation * rng.normal(0, 0.25, 3)
-    wrist_bend = 0.6 * swing(np.array([0.0, 1.0, 0.0]), elbow @ rotation)
+    wrist_bend = 0.7 * np.cross((0, 1, 0), elbow @ rotation)
     return Hand(
         fingers_deg=fingers_deg,
         thumb_tip_m=anchor_m + offset_mm / 1000,

@@ -47,6 +47,8 @@ HOOK = Finger((0, 20), (75, 95), 0.7)
 CLAW = Finger((10, 28), (98, 110), 0.7)
 BEAK = Finger((52, 64), (14, 26), 0.4)
 FORWARD = Finger((55, 75), (0, 12))
+ARCHED = Finger((10, 28), (55, 75), 0.5)
+DRAPED = Finger((52, 66), (85, 98), 0.4)
 LEANING = Finger((22, 38), (0, 10))
 
 TOGETHER, PARALLEL, FANNED = (-3, 0, 3, 6), (1, 0, -1, -3), (12, 1, -10, -25)
@@ -64,6 +66,7 @@ ON_PINKY = Thumb(20, (4, 0, -10), 4, 25)
 ON_INDEX_SIDE = Thumb(6, (17, -6, 4))
 ON_INDEX_TIP = Thumb(8, (2, 11, 0), 2, 15)
 ON_MIDDLE_TIP = Thumb(12, (4, 11, 0), 2, 20)
+HEART_THUMB = Thumb(8, (0, 70, -46), 5, 20, (-14, -4))
 
 PALM = View()
 BACK = View(spin=(140, 215))
@@ -72,6 +75,7 @@ THUMB_ON_TOP = View(-75, (-185, -20), (-20, 20), (-20, 20))
 THUMB_BELOW = View(105, (-20, 75), (-20, 20), (-20, 20))
 THUMB_BELOW_BACK = View(105, (130, 200), (-20, 20), (-20, 20))
 SIDEWAYS = View(-90, (-200, -150), (-20, 20), (-15, 15))
+HEART_HALF = View(spin=(-105, -65), pitch=(-12, 12), lean=(15, 42))
 FRONTAL = (PALM, PALM, PALM, BACK)
 
 GESTURES: dict[str, tuple[Shape, ...]] = {
@@ -84,7 +88,11 @@ GESTURES: dict[str, tuple[Shape, ...]] = {
     "PointingUp": (Shape((UP, DOWN, DOWN, DOWN), PARALLEL, (OVER_INDEX,), (*FRONTAL, PINKY_EDGE)),),
     "ThumbUp": (Shape((FIST,) * 4, TOGETHER, (RAISED,), (THUMB_ON_TOP,)),),
     "ThumbDown": (Shape((FIST,) * 4, TOGETHER, (RAISED,), (THUMB_BELOW, THUMB_BELOW_BACK)),),
-    "OK": (Shape((RING, LEANING, UP, UP), (2, 1, -9, -22), (ON_INDEX_TIP,), (PALM, PINKY_EDGE)),),
+    "OK": (
+        Shape(
+            (RING, LEANING, UP, UP), (2, 1, -9, -22), (ON_INDEX_TIP,), (View(spin=(-85, 0)), PALM)
+        ),
+    ),
     "CallMe": (
         Shape(
             (FOLDED, FOLDED, FOLDED, UP),
@@ -102,20 +110,19 @@ GESTURES: dict[str, tuple[Shape, ...]] = {
     "ILoveYou": (Shape((UP, FOLDED, FOLDED, UP), (5, 0, 0, -14), (OUT, WIDE), FRONTAL),),
     "FingerHeart": (
         Shape(
-            (Finger((45, 62), (15, 35), 0.3), FIST, FIST, FIST),
+            (Finger((66, 82), (10, 30), 0.2), FIST, FIST, FIST),
             TOGETHER,
-            (Thumb(7, (14, -16, 4), 3, least_bend=(-12, 0)),),
-            (View(spin=(-115, -55), pitch=(-10, 20), lean=(-50, -15)),),
+            (Thumb(6, (13, -26, -14), 3, least_bend=(-22, -8)),),
+            (
+                View(spin=(60, 115), pitch=(-10, 20), lean=(30, 65)),
+                View(spin=(-125, -60), pitch=(-10, 20), lean=(-65, -30)),
+            ),
         ),
     ),
     # One half of the heart: the other hand is its mirror image.
     "HandHeart": (
-        Shape(
-            (Finger((15, 35), (55, 75), 0.55),) * 4,
-            TOGETHER,
-            (Thumb(1, (8, 0, -95), 6, 20),),
-            (View(spin=(-105, -70), pitch=(-12, 12), lean=(-5, 18)),),
-        ),
+        Shape((ARCHED,) * 4, TOGETHER, (HEART_THUMB,), (HEART_HALF,)),
+        Shape((ARCHED, UP, UP, UP), PARALLEL, (HEART_THUMB,), (HEART_HALF,)),
     ),
     "IndexMiddlePointingUpWithClosedThumb": (
         Shape((UP, UP, DOWN, DOWN), TOGETHER, (OVER_RING,), FRONTAL),
@@ -128,7 +135,7 @@ GESTURES: dict[str, tuple[Shape, ...]] = {
             (Finger((10, 35), (0, 10)), FIST, FIST, FIST),
             TOGETHER,
             (OVER_INDEX, Thumb(10, (18, 0, 0))),
-            (View(0, (-10, 10), (45, 72), (-70, 15)),),
+            (View(0, (-10, 10), (55, 80), (-80, 15)),),
         ),
     ),
     "Loser": (Shape((UP, DOWN, DOWN, DOWN), PARALLEL, (WIDE, OUT), FRONTAL),),
@@ -149,7 +156,6 @@ GESTURES: dict[str, tuple[Shape, ...]] = {
 }
 
 SIGNED = (View(spin=(-35, 25), pitch=(-10, 20), lean=(-14, 14)),)
-# Without M, N and T, whose thumbs lie between the fingers: the skin has no collisions.
 LETTERS: dict[str, tuple[Shape, ...]] = {
     "A": (Shape((FOLDED,) * 4, TOGETHER, (Thumb(5, (20, -18, -26)),), SIGNED),),
     "B": (Shape((UP,) * 4, TOGETHER, (ACROSS_PALM,), SIGNED),),
@@ -162,6 +168,12 @@ LETTERS: dict[str, tuple[Shape, ...]] = {
     "I": (Shape((FIST, FIST, DOWN, UP), (-3, 0, 3, -6), (OVER_INDEX,), SIGNED),),
     "K": (Shape((UP, LEANING, DOWN, DOWN), (8, -5, 0, 2), (Thumb(10, (15, 8, -6), 2),), SIGNED),),
     "L": (Shape((UP, DOWN, DOWN, DOWN), PARALLEL, (WIDE,), SIGNED),),
+    "M": (
+        Shape((DRAPED, DRAPED, DRAPED, FIST), TOGETHER, (Thumb(14, (-10, 10, 2), 2, 25),), SIGNED),
+    ),
+    "N": (
+        Shape((DRAPED, DRAPED, FIST, FIST), TOGETHER, (Thumb(10, (-13, 8, -2), 2, 20),), SIGNED),
+    ),
     "O": (Shape((RING,) * 4, (-5, 0, 5, 10), (ON_MIDDLE_TIP,), (PINKY_EDGE,)),),
     "P": (
         Shape(
@@ -188,6 +200,7 @@ LETTERS: dict[str, tuple[Shape, ...]] = {
         ),
     ),
     "S": (Shape((FIST,) * 4, TOGETHER, (OVER_INDEX,), SIGNED),),
+    "T": (Shape((DRAPED, FIST, FIST, FIST), (7, -2, 0, 4), (Thumb(6, (-14, 0, -2), 2),), SIGNED),),
     "U": (Shape((UP, UP, DOWN, DOWN), TOGETHER, (OVER_RING,), SIGNED),),
     "V": (Shape((UP, UP, DOWN, DOWN), VEE, (OVER_RING,), SIGNED),),
     "W": (Shape((UP, UP, UP, DOWN), (12, 0, -12, 4), (ON_PINKY,), SIGNED),),
