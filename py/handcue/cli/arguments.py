@@ -1,0 +1,53 @@
+"""The recognizer's options as flags."""
+
+import argparse
+from dataclasses import fields
+from typing import Any
+
+from handcue.core.networks import NETWORKS
+from handcue.core.options import CLASSIFIERS, Options
+
+
+def add_recognizer_arguments(parser: argparse.ArgumentParser) -> None:
+    defaults = Options()
+    add = parser.add_argument_group("recognition").add_argument
+    add("--max-hands", type=int, metavar="N", help="1 to 8 (default: 8 in photos, 2 in videos)")
+    add("--gestures", metavar="PACK", help="everyday (default), asl, or a pack's path or URL")
+    add("--classifier", choices=CLASSIFIERS, help=f"default: {defaults.classifier}")
+    add("--quality", choices=tuple(NETWORKS), help=f"default: {defaults.quality}")
+    add("--input-mirrored", action="store_true", help="the pixels are flipped, as in a selfie")
+
+    add = parser.add_argument_group("videos").add_argument
+    add("--no-smoothing", dest="smoothing", action="store_false", help="give raw landmarks")
+    add(
+        "--min-hold-ms",
+        type=float,
+        metavar="MS",
+        help=f"how long a gesture must last to start (default: {defaults.min_hold_ms})",
+    )
+    add(
+        "--cooldown-ms",
+        type=float,
+        metavar="MS",
+        help=f"the pause before a gesture can start again (default: {defaults.cooldown_ms})",
+    )
+    add(
+        "--min-hand-size",
+        type=float,
+        metavar="FRACTION",
+        help="of the frame's shorter side; smaller hands raise no events "
+        f"(default: {defaults.min_hand_size})",
+    )
+    add(
+        "--only",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        action="extend",
+        metavar="NAME,...",
+        help="the gestures that raise events (default: all)",
+    )
+
+
+def recognizer_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Keywords for Recognizer."""
+    given = {field.name: getattr(args, field.name) for field in fields(Options)}
+    return {name: value for name, value in given.items() if value is not None}

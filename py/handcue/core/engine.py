@@ -1,0 +1,96 @@
+"""The pipeline as its hosts see it. A host moves pixels; every decision is made from here down.
+
+For each frame of a stream, a host calls `search` and then drives `track`. It runs the search's
+request on that frame and hands the output to `deliver`, at once or some frames later.
+"""
+
+import math
+from itertools import count
+
+from handcue.core.classifier import Classifier
+from handcue.core.networks import NETWORKS
+from handcue.core.options import MOST_HANDS, Options
+from handcue.core.pose import Floats
+from handcue.core.report import ForegroundJudge, describe_hand, flipped
+from handcue.core.result import Event, Result
+from handcue.core.steps import Request, Steps
+from handcue.core.stills import find_hands
+from handcue.core.stream import Stream
+from handcue.errors import HandcueError
+
+
+class Engine:
+    """Without a `foreground` judge, every hand counts as foreground."""
+
+    def __init__(
+        self, options: Options, classifier: Classifier, foreground: ForegroundJudge | None = None
+    ) -> None:
+        self.options = options
+        self.classifier = classifier
+        self._judge = foreground
+        self._ids = count(1)
+        self._stream = Stream(self._ids, foreground)
+
+    def configure(self, options: Options, classifier: Classifier) -> None:
+        """Takes effect on the next frame. Hands keep their ids, and open gestures get their end."""
+        self.options, self.classifier = options, classifier
+
+    def recognize(self, width: int, height: int) -> Steps[Result]:
+        """A thorough search of one photo. It leaves the stream alone."""
+        options = self.options
+        slots = options.max_hands or MOST_HANDS
+        found = []
+        if width and height:
+            networks = NETWORKS[options.quality]
+            found = yield from find_hands(width, height, networks, slots, self._judge)
+        if not found:
+            return Result(0, width, height, [], [])
+        given = [hand.pose for hand in found]
+        poses = [flipped(pose, width) for pose in given] if options.input_mirrored else given
+        answers = self.classifier.classify(poses)
+        foreground = [
+            hand.foreground >= 0.5 or answer.own
+            for hand, answer in zip(found, answers, strict=True)
+        ]
+        order = sorted(range(len(found)), key=lambda i: not foreground[i])[:slots]
+        hands = [
+            describe_hand(
+                rank, found[i].score, given[i], poses[i], answers[i], foreground[i], width, height
+            )
+            for rank, i in enumerate(order, 1)
+        ]
+        return Result(0, width, height, hands, [])
+
+    def search(self, width: int, height: int, timestamp_ms: float) -> Request | None:
+        """The detector's work on this frame, if any is due and none is under way."""
+        return self._stream.search(width, height, _checked(timestamp_ms), self.options)
+
+    def deliver(self, request: Request, output: Floats | None) -> None:
+        """Answers the very object that `search` returned, with None if the detector failed."""
+        self._stream.deliver(request, output)
+
+    @property
+    def is_tracking(self) -> bool:
+        """If not, waiting for the detector holds nothing up, and gives this frame its hands."""
+        return bool(self._stream.visible)
+
+    def track(self, width: int, height: int, timestamp_ms: float) -> Steps[Result]:
+        timestamp_ms = _checked(timestamp_ms)
+        hands, events = yield from self._stream.step(
+            width, height, timestamp_ms, self.options, self.classifier
+        )
+        return Result(timestamp_ms, width, height, hands, events)
+
+    def stop(self) -> list[Event]:
+        """Ends open gestures and pinches, and forgets the stream. Ids are never used again."""
+        stream, self._stream = self._stream, Stream(self._ids, self._judge)
+        return stream.end("stopped")
+
+
+def _checked(timestamp_ms: float) -> float:
+    try:
+        if math.isfinite(timestamp_ms):
+            return float(timestamp_ms)
+    except TypeError:
+        pass
+    raise HandcueError(f"A timestamp must be a number of milliseconds, not {timestamp_ms!r}.")

@@ -1,0 +1,119 @@
+"""From the keypoint network's output to a hand in the frame, and telling duplicates apart."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from handcue.core.crops import Crop, crop_from_landmarks
+from handcue.core.networks import HANDEDNESS, LANDMARKS, LATENT, PRESENCE, WORLD, KeypointNetwork
+from handcue.core.pose import MIDDLE_KNUCKLE, Floats, HandPose
+from handcue.core.steps import Steps, keypoint_request
+
+MIN_PRESENCE = 0.5
+DEPTH_SCALE = 1 / 0.4  # MediaPipe's factor from the network's z to the scale of x and y
+MIN_CROP_PX = 4.0
+# MediaPipe's test for two results that show one hand.
+DUPLICATE_POINTS, DUPLICATE_PALM_FRACTION, DUPLICATE_IOU = 10, 0.2, 0.2
+
+BoxPx = tuple[float, float, float, float]  # x, y, width, height
+
+
+@dataclass(slots=True)
+class FoundHand:
+    pose: HandPose
+    score: float  # the network's presence
+    next_crop: Crop  # the crop that these landmarks call for
+    foreground: float = 1.0  # the probability that the hand is gesturing, not idle
+
+    @property
+    def box_px(self) -> BoxPx:
+        return bounding_box(self.pose.landmarks_px)
+
+
+def bounding_box(points: Floats) -> BoxPx:
+    xs, ys, _ = points.T.tolist()
+    left, top = min(xs), min(ys)
+    return left, top, max(xs) - left, max(ys) - top
+
+
+def read_hand(
+    output: Floats, crop: Crop, network: KeypointNetwork, min_presence: float = MIN_PRESENCE
+) -> FoundHand | None:
+    values = output.astype(float)
+    presence = values.item(PRESENCE)
+    if presence < min_presence or not math.isfinite(values.dot(values)):
+        return None
+    x, y, size, rotation = crop
+    cos, sin = math.cos(rotation), math.sin(rotation)
+    turn = np.array(((cos, sin, 0.0), (-sin, cos, 0.0), (0.0, 0.0, 1.0)))
+    scale = size / network.input_px
+    landmarks_px = values[LANDMARKS].reshape(-1, 3).dot(turn)
+    landmarks_px *= (scale, scale, scale * DEPTH_SCALE)
+    landmarks_px += (x - size / 2 * (cos - sin), y - size / 2 * (sin + cos), 0.0)
+    next_crop = crop_from_landmarks(landmarks_px, network.crop_style)
+    if next_crop.size_px < MIN_CROP_PX:
+        return None
+    world_m = values[WORLD].reshape(-1, 3).dot(turn)
+    latent = values[LATENT] if network.latent_size else None
+    pose = HandPose(
+        landmarks_px,
+        world_m - world_m[MIDDLE_KNUCKLE],
+        values.item(HANDEDNESS),
+        network.name,
+        latent,
+    )
+    return FoundHand(pose, presence, next_crop)
+
+
+def look_at(
+    crops: Sequence[Crop], network: KeypointNetwork, min_presence: float = MIN_PRESENCE
+) -> Steps[list[FoundHand | None]]:
+    """One pass of the keypoint network on each crop."""
+    if not crops:
+        return []
+    outputs = yield [keypoint_request(network, crop) for crop in crops]
+    return [
+        read_hand(output, crop, network, min_presence)
+        for output, crop in zip(outputs, crops, strict=True)
+    ]
+
+
+def crop_distance(first: Crop, second: Crop) -> float:
+    """How far apart two crops' centres are, in sizes of the larger one."""
+    gap_px = math.hypot(
+        first.center_x_px - second.center_x_px, first.center_y_px - second.center_y_px
+    )
+    return gap_px / max(first.size_px, second.size_px)
+
+
+def box_overlap(first: BoxPx, second: BoxPx) -> float:
+    """Intersection over union."""
+    width = min(first[0] + first[2], second[0] + second[2]) - max(first[0], second[0])
+    height = min(first[1] + first[3], second[1] + second[3]) - max(first[1], second[1])
+    if width <= 0 or height <= 0:
+        return 0.0
+    return width * height / (first[2] * first[3] + second[2] * second[3] - width * height)
+
+
+def are_one_hand(first: FoundHand, second: FoundHand) -> bool:
+    if crop_distance(first.next_crop, second.next_crop) > 0.5:
+        return False
+    # A crop is about three palms wide.
+    palm_px = max(first.next_crop.size_px, second.next_crop.size_px) / 3
+    gaps = first.pose.landmarks_px - second.pose.landmarks_px
+    close = np.hypot(gaps[:, 0], gaps[:, 1]) < DUPLICATE_PALM_FRACTION * palm_px
+    return (
+        int(close.sum()) >= DUPLICATE_POINTS
+        and box_overlap(first.box_px, second.box_px) > DUPLICATE_IOU
+    )
+
+
+def without_duplicates(hands: Iterable[FoundHand]) -> list[FoundHand]:
+    """Keeps the first of each hand."""
+    kept: list[FoundHand] = []
+    for hand in hands:
+        if not any(are_one_hand(hand, other) for other in kept):
+            kept.append(hand)
+    return kept

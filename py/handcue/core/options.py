@@ -1,0 +1,87 @@
+"""The settings that every interface shares, checked in one place."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from handcue.core.networks import NETWORKS, Quality
+from handcue.errors import HandcueError
+
+MOST_HANDS = 8
+STREAM_HANDS = 2
+CLASSIFIERS = ("neural", "rules")
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """
+    max_hands: 1 to 8; by default 2 in streams and 8 in stills. Each tracked hand costs one pass
+        of the keypoint network a frame.
+    gestures: `everyday`, `asl`, or where a gesture pack is. The host loads it.
+    classifier: `neural` is more accurate; `rules` can say why a gesture did not match.
+    quality: `accurate` runs Google's full networks, at several times the cost.
+    input_mirrored: whether the pixels themselves are flipped, as in a saved selfie.
+    smoothing: steadies the landmarks of a stream, for a few milliseconds of lag.
+    min_hold_ms: how long a gesture must last to start. Lower is quicker, but lets through
+        the shapes that a hand passes on its way to another.
+    cooldown_ms: how long after a gesture's end the same gesture cannot start.
+    min_hand_size: hands below this fraction of the frame's shorter side raise no events.
+    only: the gestures that raise events; by default all.
+    """
+
+    max_hands: int | None = None
+    gestures: str = "everyday"
+    classifier: Literal["neural", "rules"] = "rules"
+    quality: Quality = "fast"
+    input_mirrored: bool = False
+    smoothing: bool = True
+    min_hold_ms: float = 150
+    cooldown_ms: float = 250
+    min_hand_size: float = 0.04
+    only: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_hands is not None:
+            self._require("max_hands", _is_number(self.max_hands, 1, MOST_HANDS), "1 to 8")
+            self._require("max_hands", self.max_hands % 1 == 0, "a whole number")
+            object.__setattr__(self, "max_hands", int(self.max_hands))
+        named = isinstance(self.gestures, str) and self.gestures != ""
+        self._require("gestures", named, "everyday, asl or a gesture pack")
+        self._require("classifier", self.classifier in CLASSIFIERS, " or ".join(CLASSIFIERS))
+        self._require("quality", self.quality in tuple(NETWORKS), " or ".join(NETWORKS))
+        for name in ("input_mirrored", "smoothing"):
+            self._require(name, getattr(self, name) in (True, False), "true or false")
+        for name in ("min_hold_ms", "cooldown_ms"):
+            self._require(name, _is_number(getattr(self, name), 0, math.inf), "0 or more")
+        self._require("min_hand_size", _is_number(self.min_hand_size, 0, 1), "0 to 1")
+        if self.only is not None:
+            listed = isinstance(self.only, list | tuple | set | frozenset)
+            names = listed and all(isinstance(name, str) for name in self.only)
+            self._require("only", names, "a list of gesture names")
+            object.__setattr__(self, "only", tuple(self.only))
+
+    def _require(self, name: str, holds: bool, allowed: str) -> None:
+        if not holds:
+            raise HandcueError(f"Option {name} must be {allowed}, not {getattr(self, name)!r}.")
+
+    @classmethod
+    def from_json(cls, given: Mapping[str, Any]) -> "Options":
+        """From camelCase names. A null stands for the default."""
+        names = {camel_case(field.name): field.name for field in fields(cls)}
+        for key in given:
+            if key not in names:
+                raise HandcueError(f"There is no option {key!r}. Options: {', '.join(names)}.")
+        return cls(**{names[key]: value for key, value in given.items() if value is not None})
+
+
+def camel_case(name: str) -> str:
+    first, *others = name.split("_")
+    return first + "".join(word.capitalize() for word in others)
+
+
+def _is_number(value: Any, low: float, high: float) -> bool:
+    try:
+        return not isinstance(value, bool) and bool(low <= value <= high)
+    except TypeError:
+        return False

@@ -1,0 +1,55 @@
+"""Results drawn over their picture."""
+
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from handcue.core.pose import FINGER_CHAINS
+from handcue.core.result import Hand, Result
+from handcue.native.images import ImageSource, read_image
+from handcue.native.pixels import Pixels
+
+Color = tuple[int, int, int]
+
+BONES = [*FINGER_CHAINS[:, 1:].tolist(), [1, 0, 5, 9, 13, 17, 0]]
+FOREGROUND_RGB, IDLE_RGB = (45, 212, 191), (160, 160, 160)
+WHITE, BLACK = (255, 255, 255), (0, 0, 0)
+
+
+def draw_result(
+    image: ImageSource, result: Result, color_order: Literal["rgb", "bgr"] = "rgb"
+) -> Pixels:
+    """A copy of the image with each hand's skeleton and label. Idle hands are grey."""
+    canvas = read_image(image).copy()
+    for hand in reversed(result.hands):
+        red, green, blue = FOREGROUND_RGB if hand.foreground else IDLE_RGB
+        color = (blue, green, red) if color_order == "bgr" else (red, green, blue)
+        draw_skeleton(canvas, hand, color)
+        _draw_label(canvas, hand, color)
+    return canvas
+
+
+def draw_skeleton(canvas: Pixels, hand: Hand, color: Color) -> None:
+    height, width = canvas.shape[:2]
+    points = np.rint(hand.landmark_array[:, :2] * (width, height)).astype(np.int32)
+    thickness = max(1, round(max(hand.box.width * width, hand.box.height * height) / 70))
+    cv2.polylines(canvas, [points[bone] for bone in BONES], False, color, thickness, cv2.LINE_AA)
+    for point in points.tolist():
+        cv2.circle(canvas, point, thickness + thickness // 2, WHITE, cv2.FILLED, cv2.LINE_AA)
+
+
+def _draw_label(canvas: Pixels, hand: Hand, color: Color) -> None:
+    height, width = canvas.shape[:2]
+    text: str = hand.handedness
+    if hand.gesture:
+        text = f"{hand.gesture.name} {hand.gesture.score:.2f} ({text})"
+    scale = max(0.35, max(width, height) / 1200)
+    font, weight, margin = cv2.FONT_HERSHEY_SIMPLEX, max(1, round(1.5 * scale)), round(8 * scale)
+    (text_width, text_height), _ = cv2.getTextSize(text, font, scale, weight)
+    label_width, label_height = text_width + 2 * margin, text_height + 2 * margin
+    left = max(0, min(round(hand.box.x * width), width - label_width))
+    top = max(0, round(hand.box.y * height) - label_height - margin)
+    cv2.rectangle(canvas, (left, top), (left + label_width, top + label_height), color, cv2.FILLED)
+    origin = (left + margin, top + margin + text_height)
+    cv2.putText(canvas, text, origin, font, scale, BLACK, weight, cv2.LINE_AA)

@@ -1,0 +1,86 @@
+"""Runs the core's requests with OpenCV and onnxruntime."""
+
+import os
+from typing import Any
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from handcue.core.crops import Crop
+from handcue.core.pose import Floats
+from handcue.core.steps import Outcome, Request, Steps
+from handcue.native.assets import model_path
+from handcue.native.pixels import Pixels, cut_crop
+
+# The networks are small: more threads than this only wait on each other.
+MOST_USEFUL_THREADS = 4
+# Bilinear sampling skips pixels, and so aliases, once it shrinks by more than this.
+MOST_SHRINK = 2.0
+
+
+class Picture:
+    """An image, and the halved copies of it that crops have needed so far."""
+
+    def __init__(self, pixels: Pixels, *, is_bgr: bool = False) -> None:
+        self.height, self.width = pixels.shape[:2]
+        self._levels = [pixels]
+        self._channels = slice(None, None, -1 if is_bgr else 1)
+
+    def tensor(self, request: Request) -> Floats:
+        x, y, size, rotation = request.crop
+        level = 0
+        while size > MOST_SHRINK * request.input_px and min(self._levels[level].shape[:2]) > 1:
+            x, y, size, level = x / 2, y / 2, size / 2, level + 1
+            if level == len(self._levels):
+                self._levels.append(_halved(self._levels[-1]))
+        pixels = cut_crop(
+            self._levels[level],
+            Crop(x, y, size, rotation),
+            request.input_px,
+            replicate_border=request.replicate_border,
+        )
+        planes = np.stack(cv2.split(pixels)[self._channels])
+        return np.multiply(planes[None], 1 / 255, dtype=np.float32)
+
+
+def _halved(pixels: Pixels) -> Pixels:
+    height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+    even = pixels[: 2 * height, : 2 * width]
+    return np.asarray(cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+class Host:
+    """Loads each network when it is first asked for."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self._threads = threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
+        self._sessions: dict[str, Any] = {}
+
+    def run(self, steps: Steps[Outcome], picture: Picture) -> Outcome:
+        try:
+            requests = next(steps)
+            while True:
+                requests = steps.send([self.infer(request, picture) for request in requests])
+        except StopIteration as finished:
+            outcome: Outcome = finished.value
+            return outcome
+
+    def infer(self, request: Request, picture: Picture) -> Floats:
+        session = self._sessions.get(request.network) or self._load(request.network)
+        output: Floats = session.run(None, {"image": picture.tensor(request)})[0].ravel()
+        return output
+
+    def close(self) -> None:
+        self._sessions.clear()
+
+    def _load(self, network: str) -> Any:
+        onnxruntime.disable_telemetry_events()
+        settings = onnxruntime.SessionOptions()
+        settings.intra_op_num_threads = self._threads
+        # Otherwise idle threads spin between frames, and a quiet webcam loop burns whole cores.
+        settings.add_session_config_entry("session.force_spinning_stop", "1")
+        self._sessions[network] = onnxruntime.InferenceSession(
+            model_path(f"{network}.onnx").read_bytes(), settings, ["CPUExecutionProvider"]
+        )
+        return self._sessions[network]

@@ -1,0 +1,107 @@
+"""Photos, as cameras and editors save them, to upright 8-bit RGB."""
+
+import io
+import os
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from handcue.errors import HandcueError
+from handcue.native.pixels import Pixels
+
+register_heif_opener()
+
+ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
+
+IMAGE_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".heic", ".heif", ".avif", ".bmp", ".gif"}
+    | {".tif", ".tiff", ".ppm", ".pgm"}
+)
+# Pillow reads many more, some by starting other programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "BMP", "GIF", "TIFF", "PPM")
+MOST_PIXELS = 160_000_000
+LONGEST_SIDE_PX = 32_000  # OpenCV's warp counts in 16 bits
+
+
+def read_image(source: ImageSource) -> Pixels:
+    """Raises HandcueError with the cause; the caller knows which file it gave."""
+    if isinstance(source, np.ndarray):
+        pixels = pixels_from_array(source)
+    elif isinstance(source, str | os.PathLike | bytes | Image.Image):
+        pixels = _decode(source)
+    else:
+        kind = type(source).__name__
+        raise HandcueError(f"An image must be a path, a PIL image or an RGB array, not {kind}.")
+    if not pixels.size:
+        raise HandcueError("The image has no pixels.")
+    return pixels
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE_PX:
+        raise _too_large(f"The picture is {width} x {height} pixels")
+
+
+def _too_large(what: str) -> HandcueError:
+    return HandcueError(
+        f"{what}; the limit is {MOST_PIXELS // 10**6} megapixels and {LONGEST_SIDE_PX} px a side."
+    )
+
+
+def pixels_from_array(array: NDArray[Any]) -> Pixels:
+    """Grey, colour or colour with alpha; 8-bit, 16-bit, or floats from 0 to 1."""
+    if array.ndim == 2:
+        array = array[..., None]
+    if array.ndim != 3 or array.shape[2] not in (1, 3, 4):
+        raise HandcueError(f"An image array must be (height, width, 3), not {array.shape}.")
+    check_size(array.shape[1], array.shape[0])
+    if not array.size:
+        return np.zeros((*array.shape[:2], 3), np.uint8)
+    if array.dtype.kind == "u" and array.itemsize == 2:
+        array = (array >> 8).astype(np.uint8)
+    elif array.dtype.kind == "f" and array.min() >= 0 and array.max() <= 1:
+        array = (array * 255 + 0.5).astype(np.uint8)
+    elif array.dtype != np.uint8:
+        raise HandcueError(
+            f"An image array must be uint8, uint16, or floats from 0 to 1; this one is "
+            f"{array.dtype} from {array.min()} to {array.max()}."
+        )
+    if array.shape[2] == 1:
+        array = array.repeat(3, axis=2)
+    return np.ascontiguousarray(array[..., :3])
+
+
+def _decode(source: str | os.PathLike[str] | bytes | Image.Image) -> Pixels:
+    try:
+        if isinstance(source, Image.Image):
+            check_size(*source.size)
+            return _to_rgb(ImageOps.exif_transpose(source))
+        file = io.BytesIO(source) if isinstance(source, bytes) else os.fspath(source)
+        # Pillow warns of sizes that check_size allows, and of damaged metadata that is not used.
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as image:
+            check_size(*image.size)
+            ImageOps.exif_transpose(image, in_place=True)
+            return _to_rgb(image)
+    except Image.DecompressionBombError as error:
+        raise _too_large("The picture is too large") from error
+    except UnidentifiedImageError as error:
+        raise HandcueError(f"Not an image in a known format ({', '.join(FORMATS)}).") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or str(error).strip()
+        raise HandcueError(f"Cannot read the image: {cause}.") from error
+
+
+def _to_rgb(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I"):
+        # Pillow's own conversion clips 16-bit grey instead of scaling it.
+        return pixels_from_array(np.asarray(image).astype(np.uint16))
+    if image.mode == "F":
+        return pixels_from_array(np.asarray(image))
+    if image.has_transparency_data:
+        # Over black, as a browser's canvas gives it. What lies under transparency is arbitrary.
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
