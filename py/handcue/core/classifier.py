@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handcue.core.pose import LANDMARK_COUNT, Floats, HandPose
+from handcue.errors import HandcueError
 
 NEGATIVE = "Negative"
+MAX_LABEL_LENGTH = 200
 
 
 @dataclass(slots=True)
@@ -99,3 +101,16 @@ def best_passing(scores: Floats, thresholds: Floats) -> NDArray[np.intp]:
     """For each row, the column of the highest score that reaches its threshold, or -1."""
     passing = scores >= thresholds
     return np.where(passing.any(axis=1), (scores * passing).argmax(axis=1), -1)
+
+
+def check_label(label: str) -> str:
+    """Any short text that can be stored names a gesture; interfaces show it as text."""
+    if not label.strip():
+        raise HandcueError("A gesture needs a name.")
+    if len(label) > MAX_LABEL_LENGTH:
+        raise HandcueError(f"A gesture's name may have at most {MAX_LABEL_LENGTH} characters.")
+    if any(
+        char < " " or "\x7f" <= char <= "\x9f" or "\ud800" <= char <= "\udfff" for char in label
+    ):
+        raise HandcueError(f"The gesture name {label!a} holds a control character.")
+    return label

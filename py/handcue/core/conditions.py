@@ -12,6 +12,30 @@ from handcue.errors import HandcueError
 MAX_CLAUSES = 1000
 
 
+class RuleError(HandcueError):
+    """A fault in a user's rules, with its line where there is one."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+    @classmethod
+    def caused_by(cls, error: BaseException, source: str) -> "RuleError":
+        """Blames the innermost line of `source`, which is a file's or a module's name."""
+        line, trace = None, error.__traceback__
+        while trace:
+            frame = trace.tb_frame
+            if source in (frame.f_code.co_filename, frame.f_globals.get("__name__")):
+                line = trace.tb_lineno
+            trace = trace.tb_next
+        cause = str(error)
+        if isinstance(error, SyntaxError) and line is None:
+            line, cause = error.lineno, error.msg
+        if not isinstance(error, HandcueError):
+            cause = f"{type(error).__name__}: {cause}"
+        return cls(f"{source}, line {line}: {cause}" if line else f"{source}: {cause}", line)
+
+
 @dataclass(frozen=True, eq=False)
 class Measure:
     """A number for each hand: one column of what `compute` returns, shaped (n, columns)."""
@@ -80,7 +104,9 @@ class Condition:
         return first
 
     def __bool__(self) -> NoReturn:
-        raise HandcueError("write &, | and ~ for and, or and not, and x.between(a, b) for a < x < b")
+        raise HandcueError(
+            "write &, | and ~ for and, or and not, and x.between(a, b) for a < x < b"
+        )
 
     def __rand__(self, other: object) -> NoReturn:
         raise _not_a_condition(other)

@@ -7,7 +7,7 @@ import numpy as np
 
 from handcue.core import features
 from handcue.core.classifier import Hands
-from handcue.core.conditions import Condition, Measure, both_hands, worded
+from handcue.core.conditions import Condition, Measure, RuleError, both_hands, worded
 from handcue.core.pose import FINGER_CHAINS, FINGER_NAMES, MIDDLE_KNUCKLE, WRIST, Floats, HandPose
 from handcue.errors import HandcueError
 
@@ -166,6 +166,9 @@ def measure(function: Callable[[HandPose], float], tolerance: float = 0.1) -> Me
     def compute(hands: Hands) -> Floats:
         sides = hands.right_probability.tolist()
         poses = map(HandPose, hands.landmarks_px.copy(), hands.world_m.copy(), sides)
-        return np.array([float(function(pose)) for pose in poses]).reshape(-1, 1)
+        try:
+            return np.array([float(function(pose)) for pose in poses]).reshape(-1, 1)
+        except (Exception, SystemExit) as error:
+            raise RuleError.caused_by(error, function.__code__.co_filename) from error
 
     return Measure(function.__name__, compute, 0, tolerance, "")

@@ -1,0 +1,119 @@
+"""Everything that a recognizer can name: built-in gestures, taught ones and a user's rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from handcue.core import features
+from handcue.core.classifier import Classification, Classifier, Hands
+from handcue.core.layering import merge_columns, overlay
+from handcue.core.pack import Pack
+from handcue.core.pose import FINGER_NAMES, Floats, HandPose
+from handcue.errors import HandcueError
+
+# Rules and the trainer are imported on first use, to keep them out of a browser's start-up.
+if TYPE_CHECKING:
+    from handcue.core.recording import Recording
+    from handcue.core.rules import RuleSet
+    from handcue.core.teaching import Collision
+
+
+class GestureSet:
+    """A Classifier. Without a pack, the built-in gestures are the built-in rules."""
+
+    def __init__(self, pack: Pack | None = None) -> None:
+        self._pack = pack
+        self._built_in: Classifier = pack or self._built_in_rules
+        self._taught: Pack | None = None
+        self._own_rules: RuleSet | None = None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(label for layer in self._layers for label in layer.labels))
+
+    @property
+    def thresholds(self) -> Floats:
+        return self._merged([layer.thresholds for layer in self._layers])
+
+    def score(self, hands: Hands) -> Floats:
+        return self._merged([layer.score(hands) for layer in self._layers])
+
+    def classify(self, poses: Sequence[HandPose]) -> list[Classification]:
+        answers = self._built_in.classify(poses)
+        if self._taught:
+            answers = overlay(answers, self._taught.classify(poses), self._taught.outranked)
+        if self._own_rules:
+            answers = overlay(answers, self._own_rules.classify(poses))
+        return answers
+
+    def set_rules(self, rules: "RuleSet | None") -> None:
+        """A user's rule that holds wins over every other gesture."""
+        self._own_rules = rules
+
+    def teach(self, recording: "Recording | None") -> "list[Collision]":
+        """Replaces the taught gestures with those of the recording, or with none."""
+        from handcue.core.teaching import teach
+
+        if recording is None or not recording.samples:
+            self._taught = None
+            return []
+        self._taught, collisions = teach(recording, self._built_in)
+        return collisions
+
+    def export(self) -> bytes:
+        """The taught gestures as a pack, together with the built-in pack if there is one."""
+        if self._taught is None:
+            raise HandcueError("No gesture has been taught yet.")
+        return replace(self._taught, base=self._pack).to_bytes()
+
+    def explain(self, pose: HandPose) -> dict[str, Any]:
+        """Why a hand is or is not each gesture, ready for JSON. Angles are in degrees."""
+        hands = Hands.from_poses([pose]).with_world()
+        world_m = hands.world_m
+        angles = features.paper_features(world_m, hands.right_probability)[0]
+        rounded = [round(angle, 1) for angle in angles.tolist()]
+        states = features.finger_states(world_m)[0] | features.pair_states(world_m)[0]
+        finger_limits = zip(FINGER_NAMES, rounded[3:8], features.FINGER_THRESHOLDS_DEG, strict=True)
+        pair_limits = zip(
+            features.PAIR_NAMES, rounded[8:], features.PAIR_THRESHOLDS_DEG, strict=True
+        )
+        rules = self._built_in_rules.explain(pose)
+        if self._own_rules:
+            rules = [rule for rule in rules if rule["name"] not in self._own_rules.labels]
+            rules = self._own_rules.explain(pose) + rules
+        network = {
+            name: {"name": name, "score": score, "threshold": threshold}
+            for pack in filter(None, (self._pack, self._taught))
+            for name, score, threshold in zip(
+                pack.labels, pack.score(hands)[0].tolist(), pack.thresholds.tolist(), strict=True
+            )
+        }
+        return {
+            "palm": dict(zip(features.EULER_NAMES, rounded[:3], strict=True)),
+            "fingers": [
+                {"name": name, "angle": angle, "state": states[name]}
+                | {"straightBelow": straight, "bentAbove": bent}
+                for name, angle, (straight, bent) in finger_limits
+            ],
+            "pairs": [
+                {"name": name, "angle": angle, "state": states[name]}
+                | {"crossedBelow": crossed, "apartAbove": apart}
+                for name, angle, (crossed, apart) in pair_limits
+            ],
+            "rules": sorted(rules, key=lambda rule: -rule["score"]),
+            "network": sorted(network.values(), key=lambda entry: -entry["score"]),
+        }
+
+    @cached_property
+    def _built_in_rules(self) -> "RuleSet":
+        from handcue.core.rules import RuleSet
+
+        return RuleSet.built_in()
+
+    @property
+    def _layers(self) -> list[Classifier]:
+        return [layer for layer in (self._built_in, self._taught, self._own_rules) if layer]
+
+    def _merged(self, values: list[Floats]) -> Floats:
+        return merge_columns([layer.labels for layer in self._layers], values)

@@ -1,0 +1,116 @@
+"""A recording: labelled landmarks from a camera, as JSON, with no pixels."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from handcue.core.classifier import check_label
+from handcue.core.pose import LANDMARK_COUNT, Floats, HandPose
+from handcue.errors import HandcueError
+
+FORMAT = "handcue-recording"
+VERSION = 1
+MAX_RECORDING_BYTES = 128 << 20
+MAX_COORDINATE = 1e6
+
+
+class Sample(NamedTuple):
+    label: str
+    take: int  # the samples of one continuous hold share it
+    pose: HandPose
+
+
+class Recording:
+    def __init__(self, samples: Iterable[Sample] = (), network: str = "") -> None:
+        self.samples = list(samples)
+        self.network = network  # the keypoint network that made the landmarks
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(sample.label for sample in self.samples))
+
+    def add(self, label: str, pose: HandPose, take: int = 0) -> None:
+        self.samples.append(Sample(check_label(label), take, pose))
+        self.network = pose.network or self.network
+
+    def renamed(self, old: str, new: str) -> "Recording":
+        """Renaming to a name that exists merges the two gestures."""
+        names = {old: check_label(new)}
+        samples = (each._replace(label=names.get(each.label, each.label)) for each in self.samples)
+        return Recording(samples, self.network)
+
+    def without(self, label: str) -> "Recording":
+        return Recording((each for each in self.samples if each.label != label), self.network)
+
+    def to_json(self) -> str:
+        samples = [
+            {"label": label, "take": take, **pose_fields(pose)}
+            for label, take, pose in self.samples
+        ]
+        document = {"format": FORMAT, "version": VERSION, "network": self.network}
+        return json.dumps(document | {"samples": samples}, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Recording":
+        if len(text) > MAX_RECORDING_BYTES:
+            raise HandcueError(f"A recording may hold at most {MAX_RECORDING_BYTES >> 20} MB.")
+        try:
+            document = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise HandcueError(f"This recording is not valid JSON: {error}") from error
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise HandcueError(f'This is not a recording: its "format" is not "{FORMAT}".')
+        if (version := document.get("version")) != VERSION:
+            raise HandcueError(
+                f"This recording has format version {version!r:.20}, and this handcue reads "
+                f"{VERSION}. Upgrade handcue."
+            )
+        network, entries = document.get("network"), document.get("samples")
+        if not isinstance(network, str) or not isinstance(entries, list):
+            raise HandcueError('This recording lacks its "network" or its list of "samples".')
+        samples = []
+        for number, entry in enumerate(entries, 1):
+            try:
+                samples.append(_read_sample(entry, network))
+            except HandcueError as error:
+                raise HandcueError(f"Sample {number} of this recording: {error}") from error
+        return cls(samples, network)
+
+
+def pose_fields(pose: HandPose) -> dict[str, Any]:
+    """A sample's JSON, less its label and take."""
+    return {
+        "rightProbability": round(float(pose.right_probability), 3),
+        "landmarks": pose.landmarks_px.astype(float).round(2).tolist(),
+        "worldLandmarks": pose.world_m.astype(float).round(5).tolist(),
+    }
+
+
+def _read_sample(entry: object, network: str) -> Sample:
+    match entry:
+        case {
+            "label": str(label),
+            "take": int(take),
+            "rightProbability": float(right) | int(right),
+            "landmarks": landmarks,
+            "worldLandmarks": world,
+        } if 0 <= right <= 1:
+            pose = HandPose(_read_points(landmarks), _read_points(world), float(right), network)
+            return Sample(check_label(label), take, pose)
+    raise HandcueError(
+        'It needs a text "label", a whole-number "take", a "rightProbability" from 0 to 1, '
+        '"landmarks" and "worldLandmarks".'
+    )
+
+
+def _read_points(value: object) -> Floats:
+    problem = HandcueError(f"Its landmarks must be {LANDMARK_COUNT} lists of three finite numbers.")
+    try:
+        points = np.array(value, float)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise problem from error
+    if points.shape != (LANDMARK_COUNT, 3) or not (np.abs(points) < MAX_COORDINATE).all():
+        raise problem
+    return points

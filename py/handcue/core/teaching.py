@@ -1,0 +1,78 @@
+"""Learning gestures from a few seconds of one person's hand, beside those already known."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+from handcue.core.classifier import NEGATIVE, Classifier, Hands
+from handcue.core.pack import Pack
+from handcue.core.pose import HandPose
+from handcue.core.recording import Recording
+from handcue.core.trainer import TrainingConfig, train
+from handcue.errors import HandcueError
+
+MIN_SAMPLES = 3
+MAX_SAMPLES = 60  # of one gesture; further frames of a held hand add nothing
+MAX_GESTURES = 50
+COLLISION_SHARE = 0.25
+
+# Sized for under a second in Pyodide, which multiplies matrices without BLAS.
+TEACHING = TrainingConfig(
+    "teaching",
+    features="flat",
+    hidden=(24,),
+    epochs=8,
+    min_epoch_size=768,
+    batch_size=48,
+    learning_rate=0.01,
+    unknown_share=0.6,
+)
+
+
+class Collision(NamedTuple):
+    name: str  # a taught gesture
+    known: str  # the built-in or taught gesture that it looks like
+    share: float  # of its samples
+
+
+def teach(recording: Recording, built_in: Classifier | None) -> tuple[Pack, list[Collision]]:
+    """A pack of the taught gestures alone. It outranks the built-in ones that they collide with."""
+    examples = _examples(recording)
+    poses = [pose for each in examples.values() for pose in each]
+    labels = [label for label, each in examples.items() for _ in each]
+    hands = Hands.from_poses(poses)
+    hands.latent, hands.network = None, recording.network
+    pack = train(hands, labels, TEACHING)
+
+    examples.pop(NEGATIVE, None)
+    with_built_in = _collisions(examples, built_in) if built_in else []
+    outranked = tuple(sorted({collision.known for collision in with_built_in}))
+    return replace(pack, outranked=outranked), with_built_in + _collisions(examples, pack)
+
+
+def _examples(recording: Recording) -> dict[str, list[HandPose]]:
+    by_label: dict[str, list[HandPose]] = {}
+    for label, _, pose in recording.samples:
+        by_label.setdefault(label, []).append(pose)
+    if len(by_label) > MAX_GESTURES:
+        raise HandcueError(f"Teaching takes at most {MAX_GESTURES} gestures; use `handcue train`.")
+    for label, poses in by_label.items():
+        if len(poses) < MIN_SAMPLES:
+            raise HandcueError(
+                f"{label} has {len(poses)} samples, and learning takes at least {MIN_SAMPLES}. "
+                "Hold the gesture in view for longer."
+            )
+    return {label: poses[:: -(-len(poses) // MAX_SAMPLES)] for label, poses in by_label.items()}
+
+
+def _collisions(examples: dict[str, list[HandPose]], classifier: Classifier) -> list[Collision]:
+    found = []
+    for label, poses in examples.items():
+        sample = poses[:: -(-len(poses) // 12)]
+        answers = Counter(classifier.classify([pose])[0].gesture for pose in sample)
+        found += [
+            Collision(label, known, count / len(sample))
+            for known, count in answers.most_common()
+            if known is not None and known != label and count >= COLLISION_SHARE * len(sample)
+        ]
+    return found
