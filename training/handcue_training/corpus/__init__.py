@@ -1,0 +1,1 @@
+"""Training pictures: the hands in them, as Google's full network labels them."""

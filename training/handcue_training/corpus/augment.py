@@ -1,0 +1,105 @@
+"""What a webcam and a moving hand do to a picture, and surroundings for hands that have none."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from handcue.core.crops import Crop
+from handcue.core.pose import FINGER_CHAINS, MIDDLE_KNUCKLE, WRIST, Floats
+from handcue.native.pixels import Pixels, cut_crop
+from handcue_training.corpus.examples import Example
+
+MASK_PX = 40
+PALM_OUTLINE = [0, 1, 2, 5, 9, 13, 17]
+
+
+def jittered(crop: Crop, rng: Generator) -> Crop:
+    """Mostly a crop that follows a calm hand; sometimes a first guess or one that lags behind."""
+    spread = rng.choice([0.4, 1.0, 2.6], p=[0.35, 0.43, 0.22])
+    dx, dy, zoom, turn = rng.normal(0, spread * np.array([0.045, 0.045, 0.1, 0.2])).tolist()
+    if rng.random() < 0.04:
+        turn = rng.uniform(-math.pi, math.pi)
+    x, y, size, rotation = crop
+    return Crop(x + dx * size, y + dy * size, size * math.exp(zoom), rotation + turn)
+
+
+def cut_example(
+    example: Example, crop: Crop, background: Pixels, rng: Generator, *, replicate: float = 0.2
+) -> Pixels:
+    """`crop` of the example. A render goes over `background`, and so do most marginless hands."""
+    side = len(background)
+    pixels = cut_crop(example.pixels, crop, side, replicate_border=True)
+    if pixels.shape[2] == 4:
+        opacity = pixels[..., 3] / np.float32(255)
+        return _blend(np.ascontiguousarray(pixels[..., :3]), background, opacity)
+    if not example.lacks_margin or rng.random() < replicate:
+        return pixels
+    # Tinted like the photo's own surroundings, the background leaves little of a seam.
+    rim = np.concatenate([example.pixels[0], example.pixels[:, 0], example.pixels[:, -1]])
+    tint = (np.median(rim, axis=0) - cv2.mean(background)[:3]) * rng.uniform(0.3, 1)
+    tinted = cv2.transform(background, np.column_stack([np.eye(3), tint]))
+    opacity = cv2.resize(_opacity(example, crop, rng), (side, side))
+    return _blend(pixels, np.asarray(tinted, np.uint8), np.asarray(opacity, np.float32))
+
+
+def _opacity(example: Example, crop: Crop, rng: Generator) -> Floats:
+    """Covers the hand and a ragged part of the rest, so that the photo's rectangle never shows."""
+    inside = np.full(example.pixels.shape[:2], 255, np.uint8)
+    mask = cut_crop(inside, crop, MASK_PX, replicate_border=False)
+    if example.pose is not None:
+        points = crop.from_frame(example.pose.landmarks_px)[:, :2] * MASK_PX
+        hand_px = MASK_PX * example.crop.size_px / crop.size_px
+        noise = cv2.resize(rng.standard_normal((6, 6)), (MASK_PX, MASK_PX))
+        kept = (noise > rng.uniform(-0.8, 1.5)).astype(np.uint8)
+        outline = points.astype(np.int32)
+        thickness = max(1, round(hand_px * rng.uniform(0.13, 0.22)))
+        cv2.polylines(kept, [*outline[FINGER_CHAINS], outline[PALM_OUTLINE]], False, 1, thickness)
+        cv2.fillConvexPoly(kept, outline[PALM_OUTLINE], 1)
+        mask = np.asarray(cv2.dilate(mask, np.ones((2, 2))), np.uint8) * kept
+        # The photo's last row, repeated, passes for a forearm.
+        away = points[WRIST] - points[MIDDLE_KNUCKLE]
+        elbow = points[WRIST] + rng.uniform(0, 2) * (away + rng.normal(0, 0.07 * hand_px, 2))
+        cv2.line(mask, outline[WRIST], elbow.astype(int), 255, max(1, round(0.18 * hand_px)))
+    return np.asarray(cv2.GaussianBlur(mask / np.float32(255), (5, 5), rng.uniform(0.5, 1.1)))
+
+
+def _blend(front: Pixels, back: Pixels, opacity: Floats) -> Pixels:
+    return np.asarray(cv2.blendLinear(front, back, opacity, 1 - opacity), np.uint8)
+
+
+def past_frame_edge(pixels: Pixels, rng: Generator) -> Pixels:
+    """As if the frame ended inside the crop, where the host repeats its last row."""
+    side = len(pixels)
+    turn, reach = rng.uniform(-math.pi, math.pi), rng.uniform(0.08, 0.35) * side
+    normal = np.array([math.cos(turn), math.sin(turn)], np.float32)
+    grid = np.indices((side, side), np.float32)[::-1]
+    beyond = np.maximum(np.tensordot(normal, grid - side / 2, 1) - reach, 0)
+    x, y = grid - normal[:, None, None] * beyond
+    edged = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(edged, np.uint8)
+
+
+def through_camera(pixels: Pixels, rng: Generator, *, blur_px: float) -> Pixels:
+    """Random exposure, colour, focus, motion of up to `blur_px`, and noise."""
+    image: cv2.typing.MatLike = pixels
+    if rng.random() < 0.15:
+        radius = math.ceil(rng.uniform(0.15, 0.5) * blur_px)
+        streak = np.zeros((2 * radius + 1, 2 * radius + 1), np.float32)
+        x, y = (radius, int(rng.integers(-radius, radius + 1)))[:: rng.choice([1, -1])]
+        cv2.line(streak, (radius - x, radius - y), (radius + x, radius + y), 1.0)
+        image = cv2.filter2D(image, -1, streak / streak.sum())
+    elif rng.random() < 0.15:
+        image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.04, 0.13) * blur_px)
+    saturation = 0.0 if rng.random() < 0.04 else rng.lognormal(0, 0.3)
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    gain = rng.lognormal(-0.05, 0.25) * rng.lognormal(0, 0.07, (3, 1))
+    image = cv2.transform(image, np.column_stack([mix * gain, np.full(3, rng.normal(0, 12))]))
+    curve = 255 * np.linspace(0, 1, 256) ** rng.lognormal(0, 0.2)
+    image = cv2.LUT(image, curve.astype(np.uint8))
+    if rng.random() < 0.4:
+        grain_px = int(len(pixels) * rng.uniform(0.3, 0.7))
+        noise = rng.standard_normal((grain_px, grain_px, 3), np.float32) * rng.uniform(1, 7)
+        image = cv2.add(image, cv2.resize(noise, pixels.shape[1::-1]), dtype=cv2.CV_8U)
+    return np.asarray(image, np.uint8)
