@@ -6,7 +6,7 @@ const SOURCE_MESSAGES = {
   "camera-busy": "The camera is in use. Close the other app or tab that has it, then try again.",
   "camera-unplugged": "The camera was disconnected. It resumes when you plug it back in.",
   "insecure-origin": "Browsers allow the camera only on https:// pages and on localhost.",
-  media: "This browser cannot open that file. Try JPEG, PNG, WebP, MP4 or WebM.",
+  media: "This browser cannot play that file. Try an MP4 or a WebM video.",
 };
 
 type SourceErrorCode = keyof typeof SOURCE_MESSAGES;

@@ -43,6 +43,11 @@ export class HandCueElement extends ReflectingElement {
     return this.#session?.recognizer ?? null;
   }
 
+  /** The stream in the preview, whether the element's own camera or a borrowed one. */
+  get stream(): MediaStream | null {
+    return this.#view.video.srcObject as MediaStream | null;
+  }
+
   /** How long the latest frame took, from handing it over to having its result. */
   get frameMs(): number {
     return this.#frameMs;
@@ -59,8 +64,12 @@ export class HandCueElement extends ReflectingElement {
     if (this.#state !== "idle") this.#connect();
   }
 
-  /** Resolves with whether it is running. Failures arrive as `handcue-error`. */
+  /**
+   * Resolves with whether it is running; failures arrive as `handcue-error`. On a running element
+   * it does nothing, except to look at a photo again.
+   */
   start(): Promise<boolean> {
+    if (this.#state === "running" && this.#source?.photo) this.#follow();
     return this.#started ?? this.#connect();
   }
 
@@ -219,7 +228,7 @@ export class HandCueElement extends ReflectingElement {
     const look = async () => {
       const startMs = performance.now();
       const result = await (source.photo
-        ? recognizer.recognize(source.photo, this.extras)
+        ? recognizer.recognize(source.photo.frame, this.extras)
         : recognizer.track(video, startMs, this.extras));
       if (!signal.aborted) this.#publish(result, performance.now() - startMs, signal);
     };

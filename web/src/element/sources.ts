@@ -1,11 +1,13 @@
 /** Puts a camera, a borrowed stream or a file into the preview, until `signal` takes it out. */
 
+import { takePicture } from "../recognizer/pictures.js";
+import type { Picture } from "../shared/protocol.js";
 import { stopTracks } from "./camera.js";
 import { SourceError } from "./errors.js";
 
 export interface Source {
   /** A photo, which is recognised once. Without one, the video plays. */
-  photo?: ImageBitmap;
+  photo?: Picture;
   /** A camera or a stream, as opposed to a file. */
   live: boolean;
   /** Called when the tab is hidden, and when tracking starts or resumes. */
@@ -87,16 +89,9 @@ export async function showFile(
     signal.addEventListener("abort", () => URL.revokeObjectURL(url));
     return showVideo(video, url, signal, new SourceError("media"));
   }
-  const photo = await decodePhoto(file);
-  if (signal.aborted) photo.close();
-  signal.addEventListener("abort", () => photo.close());
+  const photo = await takePicture(file);
+  if (!photo) throw new SourceError("media");
+  if (signal.aborted) photo.frame.close();
+  signal.addEventListener("abort", () => photo.frame.close());
   return { photo, live: false, setActive() {} };
-}
-
-export function decodePhoto(file: Blob): Promise<ImageBitmap> {
-  return createImageBitmap(file).catch(() => {
-    const heic = /\.hei[cf]$/i.test(file instanceof File ? file.name : "");
-    const advice = "This browser cannot open HEIC photos. Export the photo as JPEG.";
-    throw new SourceError("media", heic ? advice : undefined);
-  });
 }

@@ -1,4 +1,5 @@
 import type { Result } from "../recognizer/result.js";
+import type { Picture } from "../shared/protocol.js";
 import { html, setText } from "./dom.js";
 import type { HandCueState } from "./events.js";
 import { Overlay } from "./overlay.js";
@@ -69,7 +70,7 @@ export class View {
     this.#progress.value = fraction;
   }
 
-  showPhoto(photo: ImageBitmap | undefined): void {
+  showPhoto(photo: Picture | undefined): void {
     this.#photo.hidden = !photo;
     if (!photo) {
       this.#photo.width = 0;
@@ -78,7 +79,9 @@ export class View {
     const scale = Math.min(1, PHOTO_PREVIEW_PX / Math.max(photo.width, photo.height));
     this.#photo.width = Math.ceil(photo.width * scale);
     this.#photo.height = Math.ceil(photo.height * scale);
-    this.#photo.getContext("2d")?.drawImage(photo, 0, 0, this.#photo.width, this.#photo.height);
+    this.#photo
+      .getContext("2d")
+      ?.drawImage(photo.frame, 0, 0, this.#photo.width, this.#photo.height);
     this.#fit(photo.width, photo.height);
   }
 
