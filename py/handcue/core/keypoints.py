@@ -88,13 +88,16 @@ def crop_distance(first: Crop, second: Crop) -> float:
     return gap_px / max(first.size_px, second.size_px)
 
 
-def box_overlap(first: BoxPx, second: BoxPx) -> float:
-    """Intersection over union."""
+def shared_area(first: BoxPx, second: BoxPx) -> float:
     width = min(first[0] + first[2], second[0] + second[2]) - max(first[0], second[0])
     height = min(first[1] + first[3], second[1] + second[3]) - max(first[1], second[1])
-    if width <= 0 or height <= 0:
-        return 0.0
-    return width * height / (first[2] * first[3] + second[2] * second[3] - width * height)
+    return max(width, 0.0) * max(height, 0.0)
+
+
+def box_overlap(first: BoxPx, second: BoxPx) -> float:
+    """Intersection over union."""
+    shared = shared_area(first, second)
+    return shared and shared / (first[2] * first[3] + second[2] * second[3] - shared)
 
 
 def are_one_hand(first: FoundHand, second: FoundHand) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from handcue.core.pose import FINGER_CHAINS
+from handcue.core.pose import FINGER_CHAINS, Floats
 from handcue.core.result import Hand, Result
 from handcue.native.images import ImageSource, read_image
 from handcue.native.pixels import Pixels
@@ -25,15 +25,15 @@ def draw_result(
     for hand in reversed(result.hands):
         red, green, blue = FOREGROUND_RGB if hand.foreground else IDLE_RGB
         color = (blue, green, red) if color_order == "bgr" else (red, green, blue)
-        draw_skeleton(canvas, hand, color)
+        draw_skeleton(canvas, hand.landmark_array[:, :2] * canvas.shape[1::-1], color)
         _draw_label(canvas, hand, color)
     return canvas
 
 
-def draw_skeleton(canvas: Pixels, hand: Hand, color: Color) -> None:
-    height, width = canvas.shape[:2]
-    points = np.rint(hand.landmark_array[:, :2] * (width, height)).astype(np.int32)
-    thickness = max(1, round(max(hand.box.width * width, hand.box.height * height) / 70))
+def draw_skeleton(canvas: Pixels, points_px: Floats, color: Color) -> None:
+    """Draws 21 points, shaped (21, 2), and their bones in place."""
+    points = np.rint(points_px).astype(np.int32)
+    thickness = max(1, round(np.ptp(points, axis=0).max() / 70))
     cv2.polylines(canvas, [points[bone] for bone in BONES], False, color, thickness, cv2.LINE_AA)
     for point in points.tolist():
         cv2.circle(canvas, point, thickness + thickness // 2, WHITE, cv2.FILLED, cv2.LINE_AA)
