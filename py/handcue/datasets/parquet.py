@@ -15,7 +15,8 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from handcue.datasets.atomic import atomic_write
-from handcue.datasets.limits import MAX_DATASET_BYTES, MAX_LATENT_SIZE, check_rows
+from handcue.datasets.files import root_of
+from handcue.datasets.limits import MAX_DATASET_BYTES, MAX_LATENT_SIZE, check_bytes, check_rows
 from handcue.datasets.table import COLUMNS, Dataset
 from handcue.errors import HandcueError
 
@@ -30,10 +31,10 @@ def write_dataset(dataset: Dataset, path: Path) -> None:
 
 
 def write_batches(
-    batches: Iterable[Dataset], path: Path, root: Path | None, latent_size: int
+    batches: Iterable[Dataset], path: Path, source: Path | None, latent_size: int
 ) -> None:
     """Holds one batch at a time. The file appears whole or not at all."""
-    header = {"version": FORMAT_VERSION, "roots": _ways_to(root, path) if root else []}
+    header = {"version": FORMAT_VERSION, "sources": _ways_to(source, path) if source else []}
     schema = _schema(latent_size).with_metadata({METADATA_KEY: json.dumps(header)})
     texts = [name for name, column in COLUMNS.items() if column.dtype is object]
     with (
@@ -48,25 +49,25 @@ def write_batches(
 
 def read_dataset(path: Path) -> Dataset:
     """Rows come ordered by source, frame and hand, in whatever order they were extracted."""
-    with _open(path) as (file, root):
+    with _open(path) as (file, source):
         table = file.read()
         order = pc.sort_indices(table, ROW_ORDER).to_numpy()
-        dataset = _from_arrow(table, root)
+        dataset = _from_arrow(table, source)
     del table
     pa.default_memory_pool().release_unused()
     return dataset if (order[1:] > order[:-1]).all() else dataset.take(order)
 
 
 def read_batches(path: Path) -> Iterator[Dataset]:
-    with _open(path) as (file, root):
+    with _open(path) as (file, source):
         for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
-            yield _from_arrow(pa.Table.from_batches([batch]), root)
+            yield _from_arrow(pa.Table.from_batches([batch]), source)
 
 
-def read_root(path: Path) -> Path | None:
-    """Where the dataset's files are, from its header alone."""
-    with _open(path) as (_, root):
-        return root
+def read_source(path: Path) -> Path | None:
+    """What the dataset was extracted from, if that is still there."""
+    with _open(path) as (_, source):
+        return source
 
 
 @contextlib.contextmanager
@@ -76,6 +77,8 @@ def _open(path: Path) -> Iterator[tuple[pq.ParquetFile, Path | None]]:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
             yield file, _check_header(file, path)
+    except MemoryError as error:
+        raise HandcueError(f"{path} does not fit in this machine's memory.") from error
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise HandcueError(f"{path} is damaged or is not a handcue dataset: {error}") from error
 
@@ -95,17 +98,16 @@ def _check_header(file: pq.ParquetFile, path: Path) -> Path | None:
         raise ValueError("its columns differ from the format's")
     groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
     check_rows(max(file.metadata.num_rows, sum(group.num_rows for group in groups)), path)
-    if sum(group.total_byte_size for group in groups) > MAX_DATASET_BYTES:
-        raise HandcueError(f"{path} unpacks to more than {MAX_DATASET_BYTES >> 30} GB, the limit.")
-    roots = [(path.parent / root).resolve() for root in header["roots"]]
-    return next((root for root in roots if root.exists()), None)
+    check_bytes(sum(group.total_byte_size for group in groups), MAX_DATASET_BYTES, path)
+    sources = [(path.parent / source).resolve() for source in header["sources"]]
+    return next((source for source in sources if os.access(source, os.F_OK)), None)
 
 
-def _ways_to(root: Path, dataset_path: Path) -> list[str]:
+def _ways_to(source: Path, dataset_path: Path) -> list[str]:
     """One survives moving the file together with its photos, the other moving it alone."""
-    ways = [root.resolve().as_posix()]
+    ways = [source.resolve().as_posix()]
     with contextlib.suppress(ValueError):  # Windows has no relative path between drives
-        relative = os.path.relpath(root.resolve(), dataset_path.resolve().parent)
+        relative = os.path.relpath(source.resolve(), dataset_path.resolve().parent)
         ways.append(Path(relative).as_posix())
     return ways
 
@@ -134,7 +136,7 @@ def _to_arrow(values: NDArray[Any], kind: pa.DataType) -> pa.Array:
     return pa.array(values, kind)
 
 
-def _from_arrow(table: pa.Table, root: Path | None) -> Dataset:
+def _from_arrow(table: pa.Table, source: Path | None) -> Dataset:
     columns: dict[str, Any] = {}
     for name in table.column_names:
         array = table[name].combine_chunks()
@@ -150,7 +152,7 @@ def _from_arrow(table: pa.Table, root: Path | None) -> Dataset:
             columns[name] = array.flatten().to_numpy().reshape(len(array), *shape)
         else:
             columns[name] = array.to_numpy(zero_copy_only=False)
-    dataset = Dataset.from_columns(table.num_rows, root, **columns)
+    dataset = Dataset.from_columns(table.num_rows, source and root_of(source), **columns)
     for points in (dataset.landmarks_px, dataset.world_m):
         if not np.isfinite(points).all(axis=(1, 2))[dataset.found].all():
             raise ValueError("a found hand has landmarks that are not numbers")

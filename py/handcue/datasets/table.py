@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from handcue.core.classifier import Hands
 from handcue.core.pose import LANDMARK_COUNT, HandPose
 
 Texts = NDArray[np.object_]
@@ -22,7 +23,6 @@ Mask = NDArray[np.bool_]
 Row = dict[str, Any]
 
 HAND, NO_HAND, UNREADABLE = "hand", "no-hand", "unreadable"
-NEGATIVE = "Negative"
 STILL = -1  # the `frame` of a photo
 SIGNATURE_SIDE = 16
 
@@ -172,6 +172,19 @@ class Dataset:
     def hand_size(self) -> NDArray[np.float32]:
         """The longer side of the found box, or else the annotated one, in picture fractions."""
         return np.where(self.found[:, None], self.box, self.annotated_box)[:, 2:].max(axis=1)
+
+    def hands(self, rows: Indices) -> Hands:
+        """What classifiers and the trainer take. Latent codes are those of the first network."""
+        world_m = self.world_m[rows]
+        world_m[~self.has_world[rows]] = np.nan
+        hands = Hands(self.landmarks_px[rows], world_m, self.right_probability[rows])
+        latent, networks = self.latent[rows], self.network[rows]
+        is_coded = np.isfinite(latent[:, :1]).any(axis=1)
+        hands.network = next(filter(None, networks[is_coded] if is_coded.any() else networks), "")
+        if is_coded.any():
+            latent[networks != hands.network] = np.nan
+            hands.latent = latent
+        return hands
 
     def pose(self, row: int) -> HandPose:
         latent = self.latent[row]

@@ -1,0 +1,62 @@
+"""`handcue extract`: from photos, videos or landmark files to a dataset file."""
+
+import argparse
+import sys
+from itertools import islice
+from pathlib import Path
+
+from handcue.cli.dataset_input import add_quality_argument, positive, progress_bar
+
+MOST_LISTED = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "source",
+        type=Path,
+        metavar="SOURCE",
+        help="a folder or zip of photos or videos, metadata.csv, HaGRID or COCO JSON, "
+        "a YOLO export, a landmark CSV or a recording",
+    )
+    add("--out", type=Path, required=True, metavar="FILE.parquet", help="a rerun updates it")
+    add_quality_argument(parser)
+    add("--force", action="store_true", help="replace the dataset of another source")
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--workers", type=positive, metavar="N", help="processes (default: one for each core)")
+    where("--scheduler", metavar="ADDRESS", help="work on the Dask cluster at this address")
+
+
+def run(args: argparse.Namespace) -> int:
+    from handcue.datasets.extract import extract
+
+    try:
+        with progress_bar("Extracting", "file") as progress:
+            summary = extract(
+                args.source,
+                args.out,
+                quality=args.quality,
+                progress=progress,
+                workers=args.workers,
+                scheduler=args.scheduler,
+                force=args.force,
+            )
+    except KeyboardInterrupt:
+        print("Interrupted. The same command goes on from here.", file=sys.stderr)
+        raise
+
+    for note in summary.notes:
+        print(note)
+    if summary.kept:
+        print(f"Looked at {summary.examined:,} files; {summary.kept:,} had not changed.")
+    width = max((len(label) for label in summary.samples), default=0) + 12
+    print(f"{'Label':<{width}}{'Samples':>8}{'No hand':>9}")
+    for label, count in sorted(summary.samples.items()):
+        print(f"{label or '(no label)':<{width}}{count:>8,}{summary.misses[label]:>9,}")
+    for name, cause in islice(sorted(summary.unreadable.items()), MOST_LISTED):
+        print(f"Unreadable: {name}: {cause}")
+    print(
+        f"Wrote {summary.rows:,} rows to {args.out}: {summary.misses.total():,} without a hand, "
+        f"{len(summary.unreadable):,} unreadable."
+    )
+    return 0

@@ -1,0 +1,139 @@
+"""CSV as programs and spreadsheets save it. Every cell stays text until a reader says otherwise."""
+
+import csv
+import io
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO
+
+from handcue.datasets.files import Files
+from handcue.datasets.labels import SPLITS, loose_key, tidy
+from handcue.datasets.limits import MAX_SHEET_BYTES, check_rows
+from handcue.errors import HandcueError
+
+DELIMITERS = ",;\t|"
+MOST_LINES_ABOVE_HEADER = 50
+LONGEST_LINE = 1 << 20
+
+COLUMN_NAMES = {
+    "file": ("filename", "file", "filepath", "path", "image", "imagepath", "imagename", "video"),
+    "label": ("label", "gesture", "class", "classname", "category", "letter", "sign", "target"),
+    "subject": ("subject", "subjectid", "userid", "user", "person", "signer", "participant"),
+    "split": ("split", "set", "subset"),
+    "clip": ("clip", "clipid", "session", "take"),
+    "handedness": ("handedness", "hand"),
+    "width": ("width", "imagewidth"),
+    "height": ("height", "imageheight"),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    sheet: str
+    number: int
+    cells: list[str]
+
+    def text(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    def real(self, column: int | None) -> float:
+        text = self.text(column)
+        if (number := parse_number(text)) is None:
+            raise self.error(f"{text!r} is not a number" if text else "a number is missing")
+        return number
+
+    def split(self, column: int | None) -> str:
+        text = self.text(column)
+        if text and text.lower() not in SPLITS:
+            raise self.error(f"the split {text!r} is not train, val or test")
+        return SPLITS.get(text.lower(), "")
+
+    def error(self, cause: str) -> HandcueError:
+        return HandcueError(f"{self.sheet}, line {self.number}: {cause}.")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    files: Files
+    name: str
+    delimiter: str
+    first: Line  # the header, or the first record of a sheet without one
+
+    def column(self, role: str) -> int | None:
+        return find_column(self.first.cells, role)
+
+    def lines(self) -> Iterator[Line]:
+        """The lines below the first, without empty ones and repeats of a header."""
+        width = len(self.first.cells)
+        with self.files.open(self.name, MAX_SHEET_BYTES) as file:
+            chunks = iter(lambda: file.read(1 << 20), b"")
+            check_rows(sum(chunk.count(b"\n") for chunk in chunks), self.name)
+        for line in _lines(self.files, self.name, self.delimiter, self.first.number):
+            if len(line.cells) > width:
+                raise line.error(f"it has {len(line.cells)} cells, and the first row has {width}")
+            if line.cells and (line.cells != self.first.cells or self.column("label") is None):
+                yield line
+
+
+def open_sheet(files: Files, name: str, is_first: Callable[[list[str]], bool]) -> Sheet | None:
+    """Finds the delimiter and the row that starts the table, below any title."""
+    top = list(islice(_text_lines(files, name), MOST_LINES_ABOVE_HEADER))
+    for number, text in enumerate(top, 1):
+        for delimiter in DELIMITERS:
+            try:
+                cells = _cells(next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)))
+            except csv.Error:
+                continue
+            if is_first(cells):
+                return Sheet(files, name, delimiter, Line(name, number, cells))
+    return None
+
+
+def find_column(header: list[str], role: str) -> int | None:
+    keys = [loose_key(cell) for cell in header]
+    return next((keys.index(name) for name in COLUMN_NAMES[role] if name in keys), None)
+
+
+def parse_number(text: str) -> float | None:
+    """A comma is a decimal mark: no coordinate is large enough to have its thousands marked."""
+    try:
+        number = float(text.replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) and abs(number) < 1e9 else None
+
+
+def _lines(files: Files, name: str, delimiter: str, skipped: int) -> Iterator[Line]:
+    below = islice(_text_lines(files, name), skipped, None)
+    reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            line = Line(name, skipped + reader.line_num, _cells(cells))
+            if any(cell.count("\n") > 0 and cell.count(delimiter) > 1 for cell in cells):
+                raise line.error("a quote that opens above this line swallows whole rows")
+            yield line
+    except csv.Error as error:
+        raise HandcueError(f"{name}, line {skipped + reader.line_num}: {error}.") from error
+
+
+def _text_lines(files: Files, name: str) -> Iterator[str]:
+    with files.open(name, MAX_SHEET_BYTES) as file:
+        try:
+            yield from _decoded_lines(file)
+        except UnicodeDecodeError as error:
+            raise HandcueError(f'{name} is not UTF-8 text. Save it as "CSV UTF-8".') from error
+
+
+def _decoded_lines(file: IO[bytes]) -> Iterator[str]:
+    with io.TextIOWrapper(file, "utf-8-sig", newline="") as text:
+        yield from iter(lambda: text.readline(LONGEST_LINE), "")
+
+
+def _cells(cells: list[str]) -> list[str]:
+    """Spreadsheets pad rows with empty cells, and an apostrophe tells them to keep text as text."""
+    texts = [(cell.strip() if cell.isascii() else tidy(cell)).removeprefix("'") for cell in cells]
+    while texts and not texts[-1]:
+        texts.pop()
+    return texts
