@@ -19,6 +19,7 @@ export function setUpTabs(onSelect: (panel: string) => void): void {
       Home: 0,
       End: -1,
     };
+    document.getElementById(panelOf(tab))?.setAttribute("tabindex", "0");
     tab.addEventListener("click", () => select(tab));
     tab.addEventListener("keydown", (event) => {
       const target = targets[event.key];

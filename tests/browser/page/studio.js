@@ -1,0 +1,96 @@
+// Runs before each test page: a camera that films fixtures, and a log of the element's events.
+
+const TIMEOUT_MS = 120_000;
+const EVENTS = `progress ready hands gesturestart gestureend pointer pinchstart pinchend swipe
+  statechange error`.split(/\s+/);
+
+const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 480 });
+let picture = null;
+let shiftPx = 0;
+setInterval(() => {
+  if (!picture) return;
+  canvas.getContext("2d").drawImage(picture, 0, 0);
+  canvas.getContext("2d").drawImage(picture, shiftPx, 0);
+}, 50);
+
+globalThis.studio = {
+  /** The name of the DOMException that the camera fails with. */
+  failure: null,
+  /** While this promise is pending, the permission prompt is open. */
+  prompt: null,
+  requests: [],
+  streams: [],
+  log: [],
+
+  async film(name, shift = 0) {
+    const bytes = Uint8Array.from(await readFixture(name), (char) => char.charCodeAt(0));
+    picture = await createImageBitmap(new Blob([bytes]));
+    shiftPx = shift;
+  },
+
+  stream: () => canvas.captureStream(),
+
+  liveCameras: () => studio.streams.filter((stream) => stream.active).length,
+
+  unplug() {
+    studio.failure = "NotFoundError";
+    for (const track of studio.streams.flatMap((stream) => stream.getTracks())) {
+      track.stop();
+      track.dispatchEvent(new Event("ended"));
+    }
+    navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
+  },
+
+  plugIn() {
+    studio.failure = null;
+    navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
+  },
+
+  setHidden(hidden) {
+    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  },
+
+  async until(check, describe = () => String(check)) {
+    const deadline = performance.now() + TIMEOUT_MS;
+    for (;;) {
+      const value = await check();
+      if (value) return value;
+      if (performance.now() > deadline) throw new Error(`Timed out on ${describe()}`);
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+  },
+
+  /** The first logged event that matches, which then leaves the log. */
+  async next(type, wanted) {
+    const matches = (entry) =>
+      entry.type === type && Object.entries(wanted).every(([key, value]) => entry[key] === value);
+    const seen = () => JSON.stringify(studio.log.filter(({ type }) => !FREQUENT.includes(type)));
+    const entry = await studio.until(
+      () => studio.log.find(matches),
+      () => `${type} ${JSON.stringify(wanted)} among ${seen()}`,
+    );
+    studio.log.splice(studio.log.indexOf(entry), 1);
+    return entry;
+  },
+};
+
+const FREQUENT = ["hands", "pointer", "progress"];
+for (const type of EVENTS) {
+  addEventListener(`handcue-${type}`, ({ detail, target }) => {
+    const { hands, ...rest } = detail;
+    const summary = hands && { count: hands.length, gesture: hands[0]?.gesture?.name ?? null };
+    studio.log.push({ ...rest, ...summary, type, element: target.id });
+  });
+}
+
+if (navigator.mediaDevices) {
+  navigator.mediaDevices.getUserMedia = async (constraints) => {
+    studio.requests.push(constraints);
+    await studio.prompt;
+    if (studio.failure) throw new DOMException("", studio.failure);
+    if (!picture) await studio.film("ThumbUp");
+    studio.streams.push(studio.stream());
+    return studio.streams.at(-1);
+  };
+}
