@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handcue.core.classifier import Classification, Classifier
 from handcue.core.crops import Crop
 from handcue.core.events import Cooldowns
-from handcue.core.interaction import Interaction
+from handcue.core.interaction import Frame, Interaction
 from handcue.core.networks import NETWORKS, DetectorNetwork
 from handcue.core.options import MOST_HANDS, STREAM_HANDS, Options
 from handcue.core.palms import Palm, decode_palms
@@ -15,6 +15,7 @@ from handcue.core.report import ForegroundJudge, describe_hand, flipped
 from handcue.core.result import EndReason, Event, Hand
 from handcue.core.schedule import Clock, DetectorSchedule, Need
 from handcue.core.steps import Request, Steps, detector_request, whole_frame
+from handcue.core.swipes import LastSwipe
 from handcue.core.tracker import Track, Tracker, untracked
 
 PALM_SCORE = 0.5
@@ -37,8 +38,16 @@ class Role:
 
     def __init__(self, interaction: Interaction) -> None:
         self.interaction = interaction
-        self.probability = 0.0
         self.foreground_until_ms = 0.0
+        self._probability: float | None = None
+
+    def judged(self, probability: float) -> None:
+        before = probability if self._probability is None else self._probability
+        self._probability = (before + probability) / 2
+
+    def renew(self, now_ms: float, *, own_gesture: bool) -> None:
+        if (self._probability or 0) >= 0.5 or own_gesture or self.interaction.pointer.pinching:
+            self.foreground_until_ms = now_ms + IDLE_AFTER_MS
 
 
 class Sighting(NamedTuple):
@@ -55,6 +64,8 @@ class Stream:
         self._schedule = DetectorSchedule()
         self._tracker = Tracker(ids)
         self._cooldowns = Cooldowns()
+        self._last_swipe = LastSwipe()
+        self._false_palms: list[Crop] = []
         self._roles: dict[int, Role] = {}
         self._size = (0, 0)
         self._search: Search | None = None
@@ -95,7 +106,10 @@ class Stream:
         if width and height:
             self._resize(width, height)
             network = NETWORKS[options.quality].keypoints
-            tracks = yield from self._tracker.follow(network, self._take_palms(now_ms), now_ms)
+            palms = self._take_palms(now_ms)
+            tracks = yield from self._tracker.follow(network, palms, now_ms)
+            if palms:
+                self._note_false_palms(palms, tracks)
         else:
             tracks = self._tracker.assign([], now_ms)
         hands: list[Hand] = []
@@ -137,6 +151,13 @@ class Stream:
         crops = self._crops_at_search + [track.hand.next_crop for track in self.visible]
         return untracked(palms, crops)[:MOST_HANDS]
 
+    def _note_false_palms(self, palms: list[Palm], tracks: list[Track]) -> None:
+        """One that stays in place is a face or a thing. A new one may be a hand arriving."""
+        false_palms = untracked(palms, [track.hand.next_crop for track in tracks])
+        if untracked(false_palms, self._false_palms):
+            self._schedule.hurry(self._clock.now_ms)
+        self._false_palms = [palm.crop for palm in false_palms]
+
     def _report(
         self, tracks: list[Track], options: Options, classifier: Classifier
     ) -> tuple[list[Hand], list[Event]]:
@@ -153,7 +174,9 @@ class Stream:
             sightings = self._keep_best(sightings, slots)
             answers = classifier.classify([sighting.unmirrored for sighting in sightings])
 
-        hands, events = [], []
+        hands: list[Hand] = []
+        events: list[Event] = []
+        frame = Frame(width, height, self._clock.now_ms, options)
         self.visible = [sighting.track for sighting in sightings]
         for index, (track, given, unmirrored) in enumerate(sightings):
             answer, foreground = answers[index], self._is_foreground(track)
@@ -164,14 +187,8 @@ class Stream:
             # Of the two hands of one gesture, the first that may raise events does.
             partner = answer.partner
             follows = partner is not None and partner < index and hands[partner].foreground
-            events += self._roles[track.id].interaction.update(
-                hand,
-                None if follows else answer.gesture,
-                size_px,
-                self._size,
-                self._clock.now_ms,
-                options,
-            )
+            gesture = None if follows else answer.gesture
+            events += self._roles[track.id].interaction.update(hand, gesture, size_px, frame)
             hands.append(hand)
         if len(hands) > 1:
             hands.sort(key=lambda hand: not hand.foreground)
@@ -183,7 +200,9 @@ class Stream:
         roles = []
         for track, _, _ in sightings:
             if track.id not in self._roles:
-                self._roles[track.id] = Role(Interaction(track.id, self._cooldowns))
+                unseen_ms = self._schedule.unseen_ms
+                interaction = Interaction(track.id, self._cooldowns, self._last_swipe, unseen_ms)
+                self._roles[track.id] = Role(interaction)
                 due = True
             roles.append(self._roles[track.id])
         if due:
@@ -191,10 +210,9 @@ class Stream:
             poses = [sighting.unmirrored for sighting in sightings]
             probabilities = self._judge(poses) if self._judge else [1.0] * len(poses)
             for role, probability in zip(roles, probabilities, strict=True):
-                role.probability = probability
+                role.judged(probability)
         for role, answer in zip(roles, answers, strict=True):
-            if role.probability >= 0.5 or answer.own or role.interaction.pinching:
-                role.foreground_until_ms = now_ms + IDLE_AFTER_MS
+            role.renew(now_ms, own_gesture=answer.own)
 
     def _is_foreground(self, track: Track) -> bool:
         return self._clock.now_ms < self._roles[track.id].foreground_until_ms
