@@ -1,6 +1,7 @@
 """What every gesture classifier offers, and the arrays that it works on."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -12,6 +13,7 @@ from handcue.errors import HandcueError
 
 NEGATIVE = "Negative"
 MAX_LABEL_LENGTH = 200
+BATCH_SIZE = 2048
 
 
 @dataclass(slots=True)
@@ -97,6 +99,14 @@ class Classifier(Protocol):
         """The answers for all the hands of one frame."""
 
 
+def in_batches(score: Callable[[Hands], Floats], hands: Hands) -> Floats:
+    """Bounds the memory that the features of a large dataset take."""
+    if len(hands) <= BATCH_SIZE:
+        return score(hands)
+    starts = range(0, len(hands), BATCH_SIZE)
+    return np.concatenate([score(hands[start : start + BATCH_SIZE]) for start in starts])
+
+
 def best_passing(scores: Floats, thresholds: Floats) -> NDArray[np.intp]:
     """For each row, the column of the highest score that reaches its threshold, or -1."""
     passing = scores >= thresholds
@@ -109,8 +119,6 @@ def check_label(label: str) -> str:
         raise HandcueError("A gesture needs a name.")
     if len(label) > MAX_LABEL_LENGTH:
         raise HandcueError(f"A gesture's name may have at most {MAX_LABEL_LENGTH} characters.")
-    if any(
-        char < " " or "\x7f" <= char <= "\x9f" or "\ud800" <= char <= "\udfff" for char in label
-    ):
+    if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", label):
         raise HandcueError(f"The gesture name {label!a} holds a control character.")
     return label

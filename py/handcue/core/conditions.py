@@ -104,9 +104,7 @@ class Condition:
         return first
 
     def __bool__(self) -> NoReturn:
-        raise HandcueError(
-            "write &, | and ~ for and, or and not, and x.between(a, b) for a < x < b"
-        )
+        raise HandcueError("write & | ~ for and, or, not; and x.between(a, b) for a < x < b")
 
     def __rand__(self, other: object) -> NoReturn:
         raise _not_a_condition(other)

@@ -24,9 +24,9 @@ EULER_NAMES = ("roll", "pitch", "yaw")
 PAIR_NAMES = ("thumb-index", "index-middle", "middle-ring", "ring-pinky")
 
 # By finger: straight below the first angle, bent above the second.
-FINGER_THRESHOLDS_DEG = ((70.0, 85.0), (60.0, 95.0), (60.0, 95.0), (60.0, 95.0), (60.0, 95.0))
+FINGER_THRESHOLDS_DEG = ((55.0, 65.0), (80.0, 100.0), (80.0, 100.0), (80.0, 100.0), (75.0, 100.0))
 # By pair: crossed below the first angle, apart above the second.
-PAIR_THRESHOLDS_DEG = ((-10.0, 25.0), (-8.0, 10.0), (-8.0, 10.0), (-8.0, 10.0))
+PAIR_THRESHOLDS_DEG = ((-10.0, 25.0), (-15.0, 6.0), (-15.0, 8.0), (-15.0, 10.0))
 
 _SEGMENT_STARTS, _SEGMENT_ENDS = FINGER_CHAINS[:, :-1], FINGER_CHAINS[:, 1:]
 _BASES, _TIPS = FINGER_CHAINS[:, 1], FINGER_CHAINS[:, 4]

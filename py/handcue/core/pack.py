@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handcue.core import pack_format
-from handcue.core.classifier import Classification, Hands, check_label
+from handcue.core.classifier import Classification, Hands, check_label, in_batches
 from handcue.core.head import Head
 from handcue.core.layering import merge_columns, overlay
 from handcue.core.pack_format import MAX_PACK_BYTES, Reader, Writer, require, typed
@@ -20,7 +20,6 @@ from handcue.core.pose import Floats, HandPose
 __all__ = ["MAX_PACK_BYTES", "Pack", "fingerprints"]
 
 MAX_NESTING = 16
-SCORING_BATCH = 4096  # bounds the memory of features
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +48,7 @@ class Pack:
         return merge_columns([self.base.labels, self.gestures], [self.base.thresholds, own])
 
     def score(self, hands: Hands) -> Floats:
-        starts = range(0, max(len(hands), 1), SCORING_BATCH)
-        scores = np.concatenate([self._own_scores(hands[at : at + SCORING_BATCH]) for at in starts])
+        scores = in_batches(self._own_scores, hands)
         if self.base is None:
             return scores
         return merge_columns([self.base.labels, self.gestures], [self.base.score(hands), scores])

@@ -8,7 +8,15 @@ import numpy as np
 from handcue.core import features
 from handcue.core.classifier import Hands
 from handcue.core.conditions import Condition, Measure, RuleError, both_hands, worded
-from handcue.core.pose import FINGER_CHAINS, FINGER_NAMES, MIDDLE_KNUCKLE, WRIST, Floats, HandPose
+from handcue.core.pose import (
+    FINGER_CHAINS,
+    FINGER_NAMES,
+    LANDMARK_COUNT,
+    MIDDLE_KNUCKLE,
+    WRIST,
+    Floats,
+    HandPose,
+)
 from handcue.errors import HandcueError
 
 __all__ = [
@@ -32,14 +40,10 @@ POINTING_WITHIN_DEG = 50.0
 FACING_WITHIN_DEG = 70.0
 TOUCHING_PALMS = 0.45
 
-_DIRECTIONS = {
-    "up": (0, -1, 0),
-    "down": (0, 1, 0),
-    "left": (1, 0, 0),  # the person's own left, when they face the camera
-    "right": (-1, 0, 0),
-    "at the camera": (0, 0, -1),
-}
-_AXES = np.array(list(_DIRECTIONS.values()), np.float32).T
+# Left and right are those of a person who faces the camera.
+_DIRECTIONS = ("up", "down", "left", "right", "at the camera")
+_IMAGE_AXES = np.array([[0, -1], [0, 1], [1, 0], [-1, 0]], np.float32).T
+_JOINT_NAMES = ("knuckle", "joint", "last joint", "tip")
 # A thumb's first bone lies inside the palm, so its direction counts from the second joint.
 _POINTER_STARTS = np.array([2, *FINGER_CHAINS[1:, 1], WRIST])
 _POINTER_ENDS = np.array([*FINGER_CHAINS[:, 4], MIDDLE_KNUCKLE])
@@ -59,9 +63,21 @@ def _palm_angles(hands: Hands) -> Floats:
 
 
 def _direction_angles(hands: Hands) -> Floats:
-    pointers = features.unit(hands.world_m[:, _POINTER_ENDS] - hands.world_m[:, _POINTER_STARTS])
-    angles: Floats = np.degrees(np.arccos(pointers @ _AXES * 0.999999))
+    def pointers(points: Floats) -> Floats:
+        return features.unit(points[:, _POINTER_ENDS] - points[:, _POINTER_STARTS])
+
+    # World landmarks tilt upright fingers some 30 degrees forward, so they judge only depth.
+    in_image = pointers(hands.landmarks_px[:, :, :2]) @ _IMAGE_AXES
+    cosines = np.concatenate([in_image, -pointers(hands.world_m)[:, :, 2:]], axis=2)
+    angles: Floats = np.degrees(np.arccos(cosines * 0.999999))
     return angles.reshape(len(hands), len(_POINTER_ENDS) * len(_DIRECTIONS))
+
+
+def _distances(hands: Hands) -> Floats:
+    gaps = hands.world_m[:, :, None] - hands.world_m[:, None]
+    lengths = np.sqrt((gaps * gaps).sum(axis=3) + 1e-24)
+    in_palms: Floats = lengths / lengths[:, WRIST, MIDDLE_KNUCKLE, None, None]
+    return in_palms.reshape(len(hands), LANDMARK_COUNT**2)
 
 
 class Pointer:
@@ -97,7 +113,7 @@ class Finger(Pointer):
         self.angle = Measure(f"{self.name} angle", _finger_angles, place)
         self.straight = worded(self.angle < straight_deg, f"{self.name} straight")
         self.bent = worded(self.angle > bent_deg, f"{self.name} bent")
-        self.knuckle, self.tip = int(FINGER_CHAINS[place, 1]), int(FINGER_CHAINS[place, 4])
+        _, self.knuckle, self.joint, _, self.tip = FINGER_CHAINS[place].tolist()
 
 
 class WholeHand(Pointer):
@@ -145,14 +161,16 @@ def together(first: Finger, second: Finger) -> Condition:
 @cache
 def distance(first: int, second: int) -> Measure:
     """The distance between two landmarks, such as `thumb.tip`, in palm lengths."""
+    if not {first, second} <= set(range(LANDMARK_COUNT)):
+        raise HandcueError("distance() takes two landmarks: 0 to 20, or names such as thumb.tip")
 
-    def compute(hands: Hands) -> Floats:
-        world_m = hands.world_m
-        gaps = world_m[:, [first, WRIST]] - world_m[:, [second, MIDDLE_KNUCKLE]]
-        lengths: Floats = np.sqrt((gaps * gaps).sum(axis=2) + 1e-24)
-        return lengths[:, :1] / lengths[:, 1:]
+    name = f"{_landmark_name(first)} to {_landmark_name(second)}"
+    return Measure(name, _distances, int(first * LANDMARK_COUNT + second), 0.08, " palms")
 
-    return Measure(f"distance from landmark {first} to {second}", compute, 0, 0.08, " palms")
+
+def _landmark_name(landmark: int) -> str:
+    finger, joint = divmod(int(landmark) - 1, 4)
+    return "wrist" if landmark == WRIST else f"{FINGER_NAMES[finger]} {_JOINT_NAMES[joint]}"
 
 
 def touching(first: Finger, second: Finger) -> Condition:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from handcue.core import builtin_rules
-from handcue.core.classifier import Classification, Hands
+from handcue.core.classifier import Classification, Hands, in_batches
 from handcue.core.conditions import Condition
 from handcue.core.pairing import decide
 from handcue.core.pose import Floats, HandPose
@@ -41,7 +41,9 @@ class RuleSet:
         return cls(public_rules(vars(builtin_rules)))
 
     def score(self, hands: Hands) -> Floats:
-        return self._scores(self._clause_margins(self._values(hands)))
+        return in_batches(
+            lambda some: self._scores(self._clause_margins(self._values(some))), hands
+        )
 
     def classify(self, poses: Sequence[HandPose]) -> list[Classification]:
         scores = self.score(Hands.from_poses(poses))

@@ -25,7 +25,10 @@ TEACHING = TrainingConfig(
     min_epoch_size=768,
     batch_size=48,
     learning_rate=0.01,
+    weight_decay=1.0,
+    augmentation=1.7,
     unknown_share=0.6,
+    min_threshold=0.45,
 )
 
 

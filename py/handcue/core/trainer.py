@@ -43,7 +43,7 @@ class TrainingConfig:
     weight_decay: float = 0.05
     focal_gamma: float = 2.0
     augmentation: float = 1.0  # scales every change of viewpoint, shape and jitter
-    unknown_share: float = 0.15  # of each batch: made-up poses, as Negative
+    unknown_share: float = 0.3  # of each batch: made-up poses, as Negative
     false_positive_rate: float = 0.01  # that the thresholds allow on held-out negatives
     min_threshold: float = 0.5
     seed: int = 0
@@ -95,8 +95,9 @@ def train(
     if features == "spatial" and not covers_every_class(has_world, classes[fitted]):
         features = "flat"
     latent_sizes = [0]
-    if hands.latent is not None and features != "paper":
-        if covers_every_class(np.isfinite(hands.latent[fitted, 0]), classes[fitted]):
+    if hands.latent is not None and hands.latent.size and features != "paper":
+        has_latent = np.isfinite(hands.latent[fitted, 0])
+        if covers_every_class(has_latent, classes[fitted]):
             latent_sizes.append(hands.latent.shape[1])
 
     epoch_size = min(max(int(fitted.sum()), config.min_epoch_size), MAX_EPOCH_SIZE)

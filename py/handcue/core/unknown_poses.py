@@ -7,7 +7,7 @@ hands would only teach the perceptron to tell synthetic from real.
 import numpy as np
 
 from handcue.core.augmentation import rotations
-from handcue.core.classifier import Hands
+from handcue.core.classifier import Hands, in_batches
 from handcue.core.dice import Dice
 from handcue.core.embedding import normalized
 from handcue.core.features import palm_axes, unit
@@ -30,9 +30,11 @@ THUMB_POSES = np.array(
     ],
     np.float32,
 )
-TURNED_SHARE = 0.15
+TURNED_SHARE, FANNED_SHARE = 0.15, 0.15
+MIN_TURN_RAD = 1.3
+GAP_WEIGHT = 1.5
 MIN_CHANGE = 0.6  # in hand radii: how far some fingertip must be from every known pose's
-KNOWN_SAMPLES = 1500
+KNOWN_SAMPLES = 1000
 
 _JOINTS = FINGER_CHAINS[:, 2:]
 _TIPS = FINGER_CHAINS[:, 4]
@@ -41,29 +43,41 @@ _TIPS = FINGER_CHAINS[:, 4]
 def unknown_poses(known: Hands, count: int, dice: Dice) -> Hands:
     """Up to `count` hands unlike all the known ones, which are normalised and complete."""
     source = known[dice.integers(len(known), count)]
+    turned, fanned = dice.chance(TURNED_SHARE, count), dice.chance(FANNED_SHARE, count)
+    # One finger makes the hardest cases, and several cover the rest.
     changed = dice.chance(dice.uniform(-0.5, 0.8, count, 1), count, 5)
     changed[np.arange(count), dice.integers(5, count)] = True
-    turned = dice.chance(TURNED_SHARE, count)
-    changed[turned & dice.chance(0.6, count)] = False
-    angles = dice.uniform(-1, 1, count, 3) * np.float32([1.2, 0.5, np.pi])
-    turn = rotations(angles * turned[:, None])
-    bones = _random_bones(count, dice)
+    changed[fanned | (turned & dice.chance(0.6, count))] = False
+
+    angles = np.zeros((count, 3), np.float32)
+    angles[:, 2] = dice.uniform(MIN_TURN_RAD, 2 * np.pi - MIN_TURN_RAD, count) * turned
+    turn = rotations(angles)
+    bones = _random_bones(count, dice).reshape(count, 15, 3)
+    # The fingers on either side of one gap swing apart, or together.
+    swing = np.where(np.arange(5) <= dice.integers(3, count)[:, None] + 1, 1, -1) * (
+        np.arange(5) > 0
+    )
+    swing = (swing * dice.uniform(-0.3, 0.3, count, 1) * fanned[:, None]).astype(np.float32)
     side = np.where(source.right_probability >= 0.5, 1, -1).astype(np.float32)
 
     def posed(points: Floats) -> Floats:
         along, across = palm_axes(points)
         frame = np.stack([across, along, np.cross(across, along) * side[:, None]], axis=1)
         size = np.linalg.norm(points[:, MIDDLE_KNUCKLE] - points[:, WRIST], axis=1)
-        offsets = (bones.reshape(count, 15, 3) @ frame).reshape(count, 5, 3, 3)
-        joints = points[:, FINGER_CHAINS[:, 1:2]] + offsets * size[:, None, None, None]
+        knuckles = points[:, FINGER_CHAINS[:, 1:2]]
+        anew = (bones @ frame * size[:, None, None]).reshape(count, 5, 3, 3)
+        kept = points[:, _JOINTS] - knuckles
+        reach = np.maximum(kept @ along[:, None, :, None], 0)
+        kept = kept + reach * swing[:, :, None, None] * across[:, None, None]
         points = points.copy()
-        points[:, _JOINTS] = np.where(changed[:, :, None, None], joints, points[:, _JOINTS])
+        points[:, _JOINTS] = knuckles + np.where(changed[:, :, None, None], anew, kept)
         return normalized(points @ turn)
 
     made = Hands(posed(source.landmarks_px), posed(source.world_m), source.right_probability)
     made.latent = source.latent
     sample = known[dice.permutation(len(known))[:KNOWN_SAMPLES]]
-    return made[_novelty(made, sample) > MIN_CHANGE]
+    novelty = in_batches(lambda some: _novelty(some, sample), made)
+    return made[novelty > MIN_CHANGE]
 
 
 def _random_bones(count: int, dice: Dice) -> Floats:
@@ -75,7 +89,7 @@ def _random_bones(count: int, dice: Dice) -> Floats:
     # Most fingers are either straight or fully curled.
     curl = np.clip(uniform(-0.8, 1.8, 4, 1), 0, 1) + uniform(-0.12, 0.12, 4, 3)
     bend = np.cumsum(curl * FULL_CURL_RAD, axis=2)
-    fan = (FAN_RAD * uniform(-0.3, 1.5, 1) + uniform(-0.12, 0.12, 4))[:, :, None]
+    fan = (FAN_RAD * uniform(-0.3, 1.5, 1) + uniform(-0.22, 0.22, 4))[:, :, None]
     directions = [np.cos(bend) * np.sin(fan), np.cos(bend) * np.cos(fan), np.sin(bend)]
     fingers = np.stack(directions, axis=3) * BONE_LENGTHS[:, :, None]
     blend = uniform(0, 1, len(THUMB_POSES)) ** 6
@@ -85,18 +99,25 @@ def _random_bones(count: int, dice: Dice) -> Floats:
 
 
 def _novelty(made: Hands, known: Hands) -> Floats:
-    """How far each made hand's most displaced fingertip is, from the closest known pose."""
+    """How far each made hand is from the closest known pose, by its most different part."""
 
-    def tips(hands: Hands) -> Floats:
-        points = hands.landmarks_px[:, :, :2]
-        return points[:, _TIPS] - points[:, FINGER_CHAINS[:, 1]]
+    def parts(hands: Hands) -> tuple[Floats, Floats]:
+        tips = hands.landmarks_px[:, _TIPS, :2]
+        gaps = np.linalg.norm(tips[:, 2:] - tips[:, 1:-1], axis=2) * GAP_WEIGHT
+        return tips - hands.landmarks_px[:, FINGER_CHAINS[:, 1], :2], gaps
 
-    ours, theirs = tips(made), tips(known)
-    theirs = np.concatenate([theirs, theirs * np.float32([-1, 1])])
-    worst = np.zeros((len(ours), len(theirs)), np.float32)
-    for finger in range(5):
-        a, b = ours[:, finger], theirs[:, finger]
-        squares = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T
-        np.maximum(worst, squares, out=worst)
-    novelty: Floats = np.sqrt(worst.min(axis=1))
+    our_fingers, our_gaps = parts(made)
+    their_fingers, their_gaps = parts(known)
+    worst_gap = np.zeros((len(made), len(known)), np.float32)
+    for gap in range(3):
+        np.maximum(worst_gap, (our_gaps[:, gap, None] - their_gaps[:, gap]) ** 2, out=worst_gap)
+    closest = []
+    for fingers in (their_fingers, their_fingers * np.array([-1, 1], np.float32)):
+        worst = worst_gap.copy()
+        for finger in range(5):
+            (x, y), (other_x, other_y) = our_fingers[:, finger].T, fingers[:, finger].T
+            squares = (x[:, None] - other_x) ** 2 + (y[:, None] - other_y) ** 2
+            np.maximum(worst, squares, out=worst)
+        closest.append(worst.min(axis=1))
+    novelty: Floats = np.sqrt(np.minimum(*closest))
     return novelty

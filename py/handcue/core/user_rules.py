@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from handcue.core import builtin_rules, rule_terms
 from handcue.core.classifier import NEGATIVE, check_label
-from handcue.core.conditions import Measure, RuleError
+from handcue.core.conditions import RuleError
 from handcue.core.rules import RuleSet, public_rules
 
 __all__ = ["RuleError", "rules_from_module", "rules_from_source"]
@@ -40,10 +40,7 @@ def _rule_set(namespace: Mapping[str, object], name: str) -> RuleSet:
     if NEGATIVE in rules:
         raise RuleError(f"{name}: {NEGATIVE} means no gesture, so a rule cannot have that name.")
     if not rules:
-        uncompared = [label for label, value in namespace.items() if isinstance(value, Measure)]
-        example = (
-            f"Mine = {uncompared[0]} < 1" if uncompared else "Pinky = pinky.straight & ring.bent"
-        )
+        example = "Pinky = pinky.straight & ring.bent"
         raise RuleError(f"{name} defines no rule. A rule is a named condition: {example}")
     return RuleSet(rules, own=True)
 
