@@ -1,14 +1,21 @@
 """Detection measures of the joint-learning paper's Table 3, from boxes with classes and scores."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from handcue.core.classifier import NEGATIVE
 from handcue.core.pose import Floats
-from handcue.datasets.table import Indices, Mask, Texts
+from handcue.datasets.answers import NO_GESTURE, Answers
+from handcue.datasets.table import Dataset, Indices, Mask, Texts
 
 MIN_IOU = 0.5
+BACKGROUND = "background hand"
+# People draw boxes around the skin, and landmarks lie inside it. This is the median margin in
+# HaGRID's training annotations, as a share of the landmarks' longer side.
+BOX_MARGIN = 0.11
 
 
 class Boxes(NamedTuple):
@@ -56,6 +63,52 @@ def overlaps(first: Floats, second: Floats) -> Floats:
     union = one[..., 2:].prod(axis=2) + other[..., 2:].prod(axis=2) - shared
     ratio: Floats = shared / np.maximum(union, 1e-12)
     return ratio
+
+
+def detect_gestures(
+    dataset: Dataset,
+    answers: Answers,
+    gestures: Sequence[str],
+    right_answers: Mapping[str, tuple[str, ...]],
+) -> Detection | None:
+    """Over the pictures with annotated boxes. A hand that is idle, or shows no gesture, is
+    detected as a background hand, which is also the class of the boxes labelled Negative."""
+    has_box = dataset.has_picture & ~np.isnan(dataset.annotated_box[:, 0])
+    accepted = [right_answers.get(label, ()) for label in dataset.label.tolist()]
+    is_scored = np.array([bool(each) for each in accepted], bool)
+    truths = np.flatnonzero(has_box & is_scored)
+    if not len(truths):
+        return None
+    in_annotated_picture = np.isin(dataset.picture, dataset.picture[has_box])
+    rows = np.flatnonzero(dataset.found & in_annotated_picture & (is_scored | ~has_box))
+
+    gesture, scores = answers.gesture[rows], answers.scores[rows]
+    foreground = np.where(answers.own[rows], 1, dataset.foreground[rows])
+    is_gesture = (gesture != NO_GESTURE) & (foreground >= 0.5)
+    gesturing = foreground * np.where(
+        is_gesture, scores[np.arange(len(rows)), gesture], scores.max(axis=1)
+    )
+    confidence = dataset.score[rows] * np.where(is_gesture, gesturing, 1 - gesturing)
+
+    # A label with several right answers makes one class of them.
+    class_of = {name: each[0] for each in right_answers.values() for name in each}
+    class_of[NEGATIVE] = BACKGROUND
+    classes = np.array([class_of.get(name, name) for name in (*gestures, NEGATIVE)], object)
+    found_classes = classes[np.where(is_gesture, gesture, NO_GESTURE)]
+    annotated_classes = np.array([class_of[accepted[row][0]] for row in truths], object)
+    return measure_detection(
+        Boxes(dataset.picture[truths], dataset.annotated_box[truths], annotated_classes),
+        Boxes(dataset.picture[rows], _outlines(dataset, rows), found_classes),
+        confidence,
+    )
+
+
+def _outlines(dataset: Dataset, rows: Indices) -> Floats:
+    size_px = np.stack([dataset.width[rows], dataset.height[rows]], axis=1)
+    box = dataset.box[rows]
+    margin = BOX_MARGIN * (box[:, 2:] * size_px).max(axis=1, keepdims=True) / size_px
+    start, end = (box[:, :2] - margin).clip(0, 1), (box[:, :2] + box[:, 2:] + margin).clip(0, 1)
+    return np.concatenate([start, end - start], axis=1)
 
 
 def measure_detection(annotated: Boxes, found: Boxes, scores: Floats) -> Detection:

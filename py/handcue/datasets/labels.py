@@ -1,12 +1,15 @@
 """Labels and splits as people spell them, and the gestures that known labels stand for."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from handcue.core.classifier import NEGATIVE
 from handcue.datasets.files import printable
+from handcue.datasets.limits import MAX_ANNOTATION_BYTES, check_bytes
 from handcue.errors import HandcueError
 
 # A label's gestures, any of which is a right answer. None at all: the label is not scored.
@@ -116,3 +119,34 @@ def resolve_labels(
         return ()
 
     return {label: answers(label) for label in labels}
+
+
+def parse_label_map(entries: Iterable[str]) -> LabelMap:
+    """From `label=Gesture` pairs, which commas may join, and JSON files of such pairs."""
+    label_map: dict[str, list[str]] = {}
+    for entry in entries:
+        if "=" not in entry or Path(entry).is_file():
+            label_map |= _label_map_in(Path(entry))
+            continue
+        for pair in re.split(",(?=[^,]*=)", entry):
+            label, _, gestures = pair.rpartition("=")
+            label_map[label] = [name for name in gestures.split("|") if name.strip()]
+    return label_map
+
+
+def _label_map_in(path: Path) -> dict[str, list[str]]:
+    expected = 'Expected LABEL=GESTURE, or a JSON file such as {"up": "ThumbUp"}.'
+    try:
+        check_bytes(path.stat().st_size, MAX_ANNOTATION_BYTES, path)
+        document = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise HandcueError(f"Cannot read the label map {path}: {cause}. {expected}") from error
+    if isinstance(document, dict):
+        lists = {
+            label: names if isinstance(names, list) else [names] if names else []
+            for label, names in document.items()
+        }
+        if all(isinstance(name, str) for names in lists.values() for name in names):
+            return lists
+    raise HandcueError(f"{path} is not a label map. {expected}")

@@ -45,11 +45,8 @@ def read_hagrid(listing: Listing, name: str, document: dict[str, Any]) -> None:
         if not item.error or landmarks is None:
             listing.add(item)
             continue
-        shared = {
-            "source": printable(f"{name}#{photo_id}"),
-            "subject": item.subject,
-            "split": split,
-        }
+        source = printable(f"{name}#{photo_id}")
+        shared = {"source": source, "subject": item.subject, "split": split}
         for hand, (label, box) in enumerate(boxes):
             row = _hagrid_hand(landmarks[hand] if hand < len(landmarks) else [], label, entry)
             row.setdefault("content_hash", printable(photo_id))

@@ -26,9 +26,7 @@ POINT_NAMES = (
     *(f"{name}finger{joint}" for name in ("index", "middle", "ring") for joint in JOINTS),
     *(f"pinky{joint}" for joint in JOINTS),
 )
-COORDINATE = re.compile(
-    r"(world)?(?:landmark|lm|point|keypoint|kp|p)?(?:([xyz])(\d+)|(\d+)([xyz]))"
-)
+COORDINATE = re.compile(r"(world)?(?:landmark|lm|point|keypoint|kp)?(?:([xyz])(\d+)|(\d+)([xyz]))")
 EMPTY_CELLS = {"", "nan", "na", "n/a", "null", "#n/a"}
 
 Grid = list[list[int]]  # for each landmark, the columns of its x, y and perhaps z

@@ -1,0 +1,128 @@
+"""From a dataset to a gesture pack: which rows train, and which are held out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from handcue.core.classifier import NEGATIVE
+from handcue.core.pack import Pack
+from handcue.core.pose import Floats
+from handcue.core.trainer import PRESETS, Progress, TrainingConfig, train
+from handcue.datasets.duplicates import copy_groups
+from handcue.datasets.splits import hold_out, leak_groups
+from handcue.datasets.table import Dataset, Mask
+from handcue.errors import HandcueError
+
+HELD_OUT_SHARE = 0.2
+NO_LABELS = (
+    "No sample has a label. Put the photos in a folder for each label, or add a metadata.csv "
+    "with the columns file_name and label."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedPack:
+    pack: Pack
+    trained: Mask  # the training side of the split, misses included
+    held_out: Mask  # only calibrated the thresholds; rows of the test split are in neither
+    notes: list[str]  # what the person should know about the result
+
+
+def train_pack(
+    dataset: Dataset,
+    config: TrainingConfig = PRESETS["best"],
+    *,
+    held_out_share: float = HELD_OUT_SHARE,
+    latent_head: bool = False,
+    two_handed: Sequence[str] = (),
+    own: bool = True,
+    weights: Floats | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> TrainedPack:
+    """The dataset's own `val` split is held out or, without one, a share in whole groups."""
+    if not dataset.labelled.any():
+        raise HandcueError(NO_LABELS)
+    is_sample = dataset.found & dataset.labelled
+    if not is_sample.any():
+        raise HandcueError("No hand was found in any labelled sample. `handcue audit` lists them.")
+    trained, held_out = _sides(dataset, held_out_share, config.seed)
+    learnable = set(dataset.label[is_sample & trained].tolist())
+    if unknown := sorted(set(two_handed) - learnable):
+        raise HandcueError(f"There is no label {unknown[0]!r} to make a two-hand gesture of.")
+
+    rows = np.flatnonzero(is_sample & (trained | held_out) & _has_label(dataset, learnable))
+    hands = dataset.hands(rows)
+    if not latent_head:
+        hands.latent = None
+    elif hands.latent is None or config.features == "paper":
+        raise HandcueError(
+            "A latent head needs the `best` preset, and photos extracted with --quality fast."
+        )
+    pack = train(
+        hands,
+        dataset.label[rows].tolist(),
+        config,
+        validation=held_out[rows],
+        weights=None if weights is None else weights[rows],
+        sample_ids=dataset.content_hash[trained].tolist(),
+        two_handed=two_handed,
+        own=own,
+        on_progress=on_progress,
+    )
+    counts = {"trained_hands": trained[rows].sum(), "held_out_hands": held_out[rows].sum()}
+    pack = replace(pack, config=pack.config | {name: int(n) for name, n in counts.items()})
+    notes = _notes(dataset, trained, held_out, learnable, expects_held_out=held_out_share > 0)
+    if latent_head and pack.latent_head is None:
+        notes.append("There is no latent head: some labels have only imported landmarks.")
+    return TrainedPack(pack, trained, held_out, notes)
+
+
+def unseen_rows(dataset: Dataset, pack: Pack) -> Mask:
+    """The rows that `pack` did not train on, under this name or as a resized copy."""
+    seen = pack.was_trained_on(dataset.content_hash.tolist())
+    if not seen.any():
+        return ~seen
+    groups = copy_groups(dataset)
+    return ~np.isin(groups, groups[seen])
+
+
+def _sides(dataset: Dataset, held_out_share: float, seed: int) -> tuple[Mask, Mask]:
+    held_out = np.asarray(dataset.split == "val")
+    trained = ~held_out & (dataset.split != "test")
+    if not (trained & dataset.found & dataset.labelled).any():
+        raise HandcueError("Every sample is in the val or test split, so none is left to train on.")
+    if not held_out.any():
+        held_out[trained] = hold_out(dataset.take(trained), held_out_share, seed)
+    return trained & ~held_out, held_out
+
+
+def _has_label(dataset: Dataset, labels: set[str]) -> Mask:
+    return np.array([label in labels for label in dataset.label.tolist()], bool)
+
+
+def _notes(
+    dataset: Dataset, trained: Mask, held_out: Mask, learnable: set[str], *, expects_held_out: bool
+) -> list[str]:
+    notes = []
+    if misses := (dataset.labelled & ~dataset.found).sum():
+        notes.append(
+            f"{misses:,} of {dataset.labelled.sum():,} samples have no hand or are unreadable. "
+            "`handcue audit` lists them."
+        )
+    if lost := sorted(set(dataset.label.tolist()) - learnable - {"", NEGATIVE}):
+        notes.append(f"Not in the pack, for want of a hand to train on: {', '.join(lost)}.")
+    unchecked = sorted(learnable - set(dataset.label[held_out & dataset.found].tolist()))
+    if unchecked and expects_held_out:
+        notes.append(
+            f"Nothing is held out for {', '.join(unchecked)}. That takes samples from more than "
+            "one person, clip or burst of photos."
+        )
+    if (dataset.split == "val").any():
+        groups = leak_groups(dataset)
+        if leaks := (held_out & dataset.labelled & np.isin(groups, groups[trained])).sum():
+            notes.append(
+                f"{leaks:,} val samples share a subject, clip or look-alike picture with the "
+                "training samples, so held-out figures are too good."
+            )
+    return notes
