@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
-from handcue.site.build import build_site
+from handcue.site.build import copy_site
 from handcue.site.server import SiteServer
 
 TIMEOUT_MS = 120_000
@@ -18,7 +18,7 @@ LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLU
 def site_dir(tmp_path_factory):
     """A private copy of the site, so tests may add files to it."""
     folder = tmp_path_factory.mktemp("site") / "site"
-    shutil.copytree(build_site(), folder)
+    copy_site(folder)
     (folder / "blank.html").write_text('<!doctype html><link rel="icon" href="data:,">')
     return folder
 

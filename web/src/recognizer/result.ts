@@ -18,11 +18,56 @@ export type HandEvent =
   | { type: "pinchend"; handId: number; x: number; y: number; reason: EndReason }
   | { type: "swipe"; handId: number; direction: SwipeDirection };
 
-/** Angles, finger states, and each rule with the conditions that failed. */
-export type Explanation = Record<string, unknown>;
+/** Why a hand is or is not each gesture. Angles are in degrees. */
+export interface Explanation {
+  palm: { roll: number; pitch: number; yaw: number };
+  fingers: {
+    name: FingerName;
+    angle: number;
+    state: FingerState;
+    straightBelow: number;
+    bentAbove: number;
+  }[];
+  pairs: {
+    name: string;
+    angle: number;
+    state: "crossed" | "apart" | "neither";
+    crossedBelow: number;
+    apartAbove: number;
+  }[];
+  /** Best first. */
+  rules: RuleVerdict[];
+  /** Best first. */
+  network: { name: string; score: number; threshold: number }[];
+}
 
-/** One hand's landmarks as a recording stores them. It holds no pixels. */
-export type Sample = Record<string, unknown>;
+export interface RuleVerdict {
+  name: string;
+  score: number;
+  passed: boolean;
+  own: boolean;
+  twoHanded: boolean;
+  /** The conditions that are not met, worst first. */
+  failed: string[];
+  conditions: { text: string; passed: boolean; readings: Reading[] }[];
+}
+
+export interface Reading {
+  measure: string;
+  value: number | null;
+  relation: "<" | ">";
+  limit: number;
+  unit: string;
+}
+
+/** One hand as a recording stores it, less its label and take. It holds no pixels. */
+export interface Sample {
+  /** The keypoint network that saw it. */
+  network: string;
+  rightProbability: number;
+  landmarks: [number, number, number][];
+  worldLandmarks: [number, number, number][];
+}
 
 export interface Hand {
   /** Stable while the hand is tracked. */

@@ -1,0 +1,124 @@
+"""What the browser benchmarks share: a folder to serve, Chromium, and its resource use."""
+
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from handcue.native.images import read_image
+from handcue.native.pixels import Pixels
+from handcue.native.video import read_frames
+from handcue.site.build import CHECKOUT, copy_site
+from handcue.site.server import SiteServer
+
+FRAME_SIZE = (640, 480)
+# The peer posts usage metrics, so nothing but loopback may be reachable.
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+NO_OUTSIDE = {"Content-Security-Policy": "connect-src 'self' blob: data:"}
+ISOLATED = {
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Embedder-Policy": "require-corp",
+}
+SOFTWARE_GPU = (
+    "--enable-unsafe-swiftshader",
+    "--enable-unsafe-webgpu",
+    "--use-webgpu-adapter=swiftshader",
+    "--enable-features=Vulkan",
+)
+
+
+@contextmanager
+def staged_site() -> Iterator[Path]:
+    """A temporary folder with the site in handcue/, and a blank page that loads harness.js."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        copy_site(folder / "handcue")
+        shutil.copy(Path(__file__).with_name("harness.js"), folder)
+        script = '<script type="module" src="harness.js"></script>'
+        (folder / "index.html").write_text(
+            f'<!doctype html><link rel="icon" href="data:,">{script}'
+        )
+        yield folder
+
+
+@contextmanager
+def serving(folder: Path, headers: dict[str, str]) -> Iterator[SiteServer]:
+    with SiteServer(folder, 0, headers) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def chromium(*flags: str) -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        arguments = [LOOPBACK_ONLY, *flags]
+        with playwright.chromium.launch(
+            executable_path=path, channel="chromium", args=arguments
+        ) as browser:
+            yield browser
+
+
+@contextmanager
+def fresh_page(browser: Browser, url: str) -> Iterator[Page]:
+    """A page with an empty cache."""
+    with browser.new_context() as context:
+        context.set_default_timeout(0)
+        page = context.new_page()
+        page.goto(url)
+        yield page
+
+
+def browser_processes(browser: Browser, *kinds: str) -> list[psutil.Process]:
+    """All of them, or those of some kinds, such as "renderer" and "GPU"."""
+    session = browser.new_browser_cdp_session()
+    listed = session.send("SystemInfo.getProcessInfo")["processInfo"]
+    session.detach()
+    return [psutil.Process(each["id"]) for each in listed if not kinds or each["type"] in kinds]
+
+
+def cpu_ms(processes: list[psutil.Process]) -> float:
+    return 1000 * sum(sum(each.cpu_times()[:2]) for each in processes if each.is_running())
+
+
+def write_clips(folder: Path, frame_count: int) -> None:
+    """one/, two/ and empty/, from the real data if HANDCUE_DATA is set, else from the sample."""
+    data = os.environ.get("HANDCUE_DATA")
+    video, scene = CHECKOUT / "docs/images/sample.webm", CHECKOUT / "tests/fixtures/empty.jpg"
+    if data:
+        video, scene = (
+            Path(data, "video/asl_hand.25fps.mp4"),
+            min(Path(data).glob("no-hands/*.jpg")),
+        )
+    width, height = FRAME_SIZE
+    room = _fitted(read_image(scene), width + 40, height)
+    for index, (_, frame) in zip(range(frame_count), read_frames(video), strict=False):
+        half = _fitted(frame, width // 2, height)
+        shift = abs(index % 80 - 40)
+        clips = {
+            "one": _fitted(frame, width, height),
+            "two": np.hstack([half, half[:, ::-1]]),
+            "empty": room[:, shift : shift + width],
+        }
+        for name, pixels in clips.items():
+            (folder / name).mkdir(exist_ok=True)
+            cv2.imwrite(str(folder / name / f"{index}.jpg"), pixels[..., ::-1])
+
+
+def _fitted(pixels: Pixels, width: int, height: int) -> Pixels:
+    scale = min(width / pixels.shape[1], height / pixels.shape[0])
+    small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    spare = np.array([height, width]) - small.shape[:2]
+    margins = [(side // 2, side - side // 2) for side in spare.tolist()]
+    return np.pad(small.astype(np.uint8), [*margins, (0, 0)], constant_values=128)

@@ -1,0 +1,90 @@
+// The page side of the browser benchmarks. Both contestants get the same calls.
+
+const FRAME_MS = 33;
+
+const contestants = {
+  async handcue(options) {
+    const { createRecognizer } = await import("./handcue/handcue.js");
+    const recognizer = await createRecognizer(options);
+    return {
+      track: async (frame, timeMs) => (await recognizer.track(frame, timeMs)).hands.length,
+      recognize: async (image) => (await recognizer.recognize(image)).hands.length,
+    };
+  },
+  async peer({ maxHands }) {
+    const { FilesetResolver, GestureRecognizer } = await import("./peer/vision_bundle.mjs");
+    const recognizer = await GestureRecognizer.createFromOptions(
+      await FilesetResolver.forVisionTasks("./peer/wasm"),
+      {
+        baseOptions: { modelAssetPath: "./peer/model.task", delegate: "CPU" },
+        runningMode: "VIDEO",
+        numHands: maxHands,
+      },
+    );
+    return { track: (frame, timeMs) => recognizer.recognizeForVideo(frame, timeMs).landmarks.length };
+  },
+};
+
+let contestant;
+let frames = [];
+let clockMs = 0;
+let position = 0;
+
+const fetchBlob = async (url) => (await fetch(url)).blob();
+
+globalThis.harness = {
+  async loadClip(name, count) {
+    const load = async (_, index) => createImageBitmap(await fetchBlob(`${name}/${index}.jpg`));
+    frames = await Promise.all(Array.from({ length: count }, load));
+  },
+
+  /** Milliseconds from nothing to the first frame's result. */
+  async start(name, options) {
+    const startMs = performance.now();
+    contestant = await contestants[name](options);
+    await contestant.track(frames[0], clockMs);
+    return performance.now() - startMs;
+  },
+
+  /** Plays the clip forwards and backwards, so that it never cuts. */
+  async play(count, paced) {
+    const [timesMs, hands] = [[], []];
+    const startMs = performance.now();
+    for (let played = 0; played < count; played++) {
+      const waitMs = startMs + played * FRAME_MS - performance.now();
+      if (paced && waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
+      const last = frames.length - 1;
+      const frame = frames[last - Math.abs((position++ % (2 * last)) - last)];
+      clockMs += FRAME_MS;
+      const handedMs = performance.now();
+      hands.push(await contestant.track(frame, clockMs));
+      timesMs.push(performance.now() - handedMs);
+    }
+    return { timesMs, hands };
+  },
+
+  /** From a photo's bytes to its result, so decoding counts. */
+  async recognize(url) {
+    const photo = await fetchBlob(url);
+    const startMs = performance.now();
+    const hands = await contestant.recognize(photo);
+    return { timeMs: performance.now() - startMs, hands };
+  },
+
+  /** Mounts an element, waits for a hand, and removes it. Gives the time to that hand. */
+  async mountOnce() {
+    await import("./handcue/handcue.js");
+    const element = document.createElement("hand-cue");
+    element.setAttribute("src", "handcue/sample.webm");
+    element.setAttribute("autostart", "");
+    const startMs = performance.now();
+    await new Promise((resolve, reject) => {
+      element.addEventListener("handcue-hands", ({ detail }) => detail.hands.length && resolve());
+      element.addEventListener("handcue-error", ({ detail }) => reject(new Error(detail.message)));
+      document.body.append(element);
+    });
+    const timeMs = performance.now() - startMs;
+    element.remove();
+    return timeMs;
+  },
+};

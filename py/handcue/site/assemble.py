@@ -1,0 +1,137 @@
+"""Makes the site from a checkout. Each step is skipped while its inputs stay the same."""
+
+import ast
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import brotli
+
+from handcue.native.assets import MODELS_DIR
+from handcue.site.models import build_models
+from handcue.site.runtime import MICROPIP, NUMPY, Runtime, sha256
+from handcue.site.steps import by_name, files_under, fresh_folder, mirror, run_node, when_changed
+
+ALREADY_COMPRESSED = (".webm", ".webp", ".woff2", ".png", ".jpg")
+# Brotli's best takes two seconds a megabyte, so large files get it only if every visitor needs them.
+BEST_QUALITY, QUICK_QUALITY, SMALL_BYTES = 11, 6, 2_000_000
+BROWSER_PYTHON = ("__init__.py", "errors.py", "core", "site/__init__.py", "site/on_demand.py")
+FONT = "@fontsource-variable/figtree/files/figtree-latin-wght-normal.woff2"
+
+
+class Assembly:
+    def __init__(self, checkout: Path, site: Path) -> None:
+        self.checkout, self.site = checkout, site
+        self.web = checkout / "web"
+        self.package = checkout / "py" / "handcue"
+        self.work = checkout / "build" / "site"
+        self.downloads = checkout / "build" / "downloads"
+        self.python = self.work / "python"
+
+    def run(self) -> None:
+        web, package, work = self.web, self.package, self.work
+        self.python.mkdir(parents=True, exist_ok=True)
+        lock, tools = web / "package-lock.json", package / "site"
+        installed = web / "node_modules" / ".package-lock.json"
+        if not installed.exists() or installed.stat().st_mtime < lock.stat().st_mtime:
+            _report("Installing the web packages")
+            run_node("npm", "ci", "--include=dev", cwd=web)
+
+        inputs = files_under(
+            self.checkout / "models", tools / "models.py", tools / "tflite_to_onnx.py"
+        )
+        when_changed(work / "models.stamp", inputs, MODELS_DIR, self._convert_models)
+        core = files_under(*(package / name for name in BROWSER_PYTHON))
+        libraries, listed = _libraries_imported_by(core), work / "libraries.txt"
+        if not listed.exists() or listed.read_text().split() != libraries:
+            listed.write_text("\n".join(libraries))
+        inputs = [listed, tools / "trim_python.py", web / "node_modules/pyodide/package.json"]
+        inputs.append(NUMPY.fetch(self.downloads))
+        trim = partial(self._run_in_pyodide, "trim_libraries", inputs[-1].name, *libraries)
+        when_changed(work / "libraries.stamp", inputs, self.python / "numpy.bin", trim)
+        inputs += core
+        names = [path.relative_to(package.parent).as_posix() for path in core]
+        compile_core = partial(self._run_in_pyodide, "compile_core", *names)
+        when_changed(work / "core.stamp", inputs, self.python / "core.bin", compile_core)
+        inputs += files_under(lock, tools)
+        inputs += files_under(
+            web / "src", web / "scripts", MODELS_DIR, *self._page_files().values()
+        )
+        when_changed(work / "site.stamp", inputs, self.site / "handcue.js", self._write_site)
+
+    def _convert_models(self) -> None:
+        _report("Converting the networks")
+        staged = fresh_folder(self.work / "models")
+        build_models(self.checkout, staged)
+        mirror(by_name(staged), MODELS_DIR)
+
+    def _run_in_pyodide(self, task: str, *arguments: str) -> None:
+        _report(f"Preparing Python for the browser ({task.replace('_', ' ')})")
+        folders = self.package.parent, self.downloads, self.python
+        run_node("node", "scripts/trim-python.mjs", *folders, task, *arguments, cwd=self.web)
+
+    def _page_files(self) -> dict[str, Path]:
+        images = self.checkout / "docs" / "images"
+        return {
+            **by_name(self.web / "src" / "page" / "static"),
+            **by_name(images / "gestures", "gestures/"),
+            "sample.webm": images / "sample.webm",
+            "page/figtree.woff2": self.web / "node_modules" / FONT,
+            "NOTICE.txt": self.checkout / "NOTICE",
+            "LICENSE.txt": self.checkout / "LICENSE",
+        }
+
+    def _write_site(self) -> None:
+        _report("Bundling and compressing the site")
+        runtime = Runtime(self.web / "node_modules", self.python, MICROPIP.fetch(self.downloads))
+        files = runtime.files | self._page_files()
+        hashes = {name: sha256(source) for name, source in files.items()}
+        plan, scripts = self.work / "plan.json", fresh_folder(self.work / "scripts")
+        plan.write_text(json.dumps({"manifest": runtime.manifest, "hashes": hashes}))
+        run_node("node", "scripts/bundle.mjs", plan, scripts, cwd=self.web)
+        files |= by_name(scripts)
+        mirror(files | self._compressed(files, runtime.first_download()), self.site)
+
+    def _compressed(self, files: dict[str, Path], first_download: set[str]) -> dict[str, Path]:
+        """A `.br` twin for each file, from a cache that is keyed by content."""
+        cache = self.work / "brotli"
+        cache.mkdir(exist_ok=True)
+
+        def compress(name: str) -> Path:
+            source = files[name]
+            best = name in first_download or source.stat().st_size < SMALL_BYTES
+            quality = BEST_QUALITY if best else QUICK_QUALITY
+            cached = cache / f"{sha256(source)}-{quality}"
+            if not cached.exists():
+                unfinished = cache / f"{names.index(name)}.partial"
+                unfinished.write_bytes(
+                    brotli.compress(source.read_bytes(), quality=quality, lgwin=24)
+                )
+                unfinished.replace(cached)
+            return cached
+
+        names = [name for name in files if not name.endswith(ALREADY_COMPRESSED)]
+        with ThreadPoolExecutor() as pool:
+            twins = dict(
+                zip([f"{name}.br" for name in names], pool.map(compress, names), strict=True)
+            )
+        for stale in set(cache.iterdir()) - set(twins.values()):
+            stale.unlink()
+        return twins
+
+
+def _libraries_imported_by(sources: list[Path]) -> list[str]:
+    names: set[str] = set()
+    for source in sources:
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            if isinstance(node, ast.Import):
+                names.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                names.add(node.module)
+    return sorted(name for name in names if name.split(".")[0] != "handcue")
+
+
+def _report(step: str) -> None:
+    print(f"{step}...", file=sys.stderr, flush=True)

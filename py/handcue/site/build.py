@@ -1,0 +1,47 @@
+"""The static site: kept up to date in a checkout, and ready-made in a wheel."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from handcue.errors import HandcueError
+from handcue.native.assets import ASSETS_DIR
+
+SITE_DIR = ASSETS_DIR / "site"
+CHECKOUT = ASSETS_DIR.parents[2]
+
+
+def build_site() -> Path:
+    """The site's folder. In a checkout, whatever has changed is built first."""
+    with _current_site():
+        return SITE_DIR
+
+
+def copy_site(folder: Path) -> None:
+    """Old assets stay beside the new, since an open page may still ask for them."""
+    is_earlier_build = (folder / "handcue.js").is_file() and (folder / "assets").is_dir()
+    if folder.exists() and not is_earlier_build and any(folder.iterdir()):
+        raise HandcueError(f"{folder} holds other files. Name a new or empty folder.")
+    if folder.resolve().is_relative_to(SITE_DIR):
+        raise HandcueError(f"{folder} is part of handcue itself. Name another folder.")
+    with _current_site():
+        shutil.copytree(SITE_DIR, folder, dirs_exist_ok=True)
+
+
+@contextmanager
+def _current_site() -> Iterator[None]:
+    if not (CHECKOUT / "web" / "src" / "recognizer").is_dir():
+        yield
+        return
+    try:
+        from handcue.site.assemble import Assembly
+    except ModuleNotFoundError as error:
+        hint = "Run `python3 serve.py`, or install the `site` extra."
+        raise HandcueError(f"Building the site needs {error.name}. {hint}") from error
+    (CHECKOUT / "build").mkdir(exist_ok=True)
+    with FileLock(CHECKOUT / "build" / "site.lock"):
+        Assembly(CHECKOUT, SITE_DIR).run()
+        yield

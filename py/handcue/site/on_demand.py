@@ -1,0 +1,31 @@
+"""Runs in Pyodide: fetches what the build cut from Python and numpy, once something imports it."""
+
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+
+
+class OnDemandFinder:
+    def __init__(self, restore: Callable[[str], None]) -> None:
+        self._restore = restore
+        self._restored: set[str] = set()
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        part = "numpy" if name.startswith("numpy.") else "stdlib"
+        if part in self._restored:
+            return None
+        try:
+            self._restore(part)
+        except Exception as error:
+            raise ImportError(f"{name} has to be downloaded, which failed: {error}") from error
+        self._restored.add(part)
+        importlib.invalidate_caches()
+        return PathFinder.find_spec(name, path)
+
+
+def install(restore: Callable[[str], None]) -> None:
+    """`restore` puts the whole of "stdlib" or "numpy" in place. It is asked last, on a miss."""
+    sys.meta_path.append(OnDemandFinder(restore))

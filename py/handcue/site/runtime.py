@@ -1,0 +1,96 @@
+"""The files that handcue.js downloads, named by their content, and the manifest that lists them."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from handcue.core.networks import NETWORKS, DetectorNetwork, KeypointNetwork
+from handcue.native.assets import MODELS_DIR, model_path
+from handcue.site.downloads import PinnedWheel
+from handcue.site.known_answers import known_answer
+
+NUMPY = PinnedWheel(
+    "numpy",
+    "2.6.0",
+    "3.14",
+    "pyemscripten_2026_0_wasm32",
+    "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
+)
+MICROPIP = PinnedWheel(
+    "micropip",
+    "0.11.1",
+    "3.14",
+    "any",
+    "768de165adb8e66906039d8fec4127a57f522dfdf8e6fbff877a4616941ecfd3",
+)
+FOREGROUND_PACK = "foreground.handcue"
+
+
+def sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+class Runtime:
+    """`manifest` has the shape of web/src/shared/manifest.ts, less the workers."""
+
+    def __init__(self, node_modules: Path, trimmed_python: Path, micropip_wheel: Path) -> None:
+        self.files: dict[str, Path] = {}
+        pyodide, onnxruntime = node_modules / "pyodide", node_modules / "onnxruntime-web" / "dist"
+        variants = {"wasm": "ort-wasm-simd-threaded", "webgpu": "ort-wasm-simd-threaded.asyncify"}
+        self.manifest: dict[str, Any] = {
+            "python": {
+                "interpreter": self._asset(pyodide / "pyodide.asm.wasm", "pyodide.wasm"),
+                "stdlib": self._asset(trimmed_python / "stdlib.zip"),
+                "numpy": self._asset(trimmed_python / "numpy.bin"),
+                "core": self._asset(trimmed_python / "core.bin"),
+                "foreground": self._asset(model_path(FOREGROUND_PACK)),
+            },
+            "pythonOnDemand": {
+                "stdlib": self._asset(pyodide / "python_stdlib.zip", "stdlib-whole.zip"),
+                "numpy": self._asset(trimmed_python / "numpy-rest.zip"),
+                "micropip": self._asset(micropip_wheel, "micropip.zip"),
+            },
+            "onnxruntime": {
+                backend: {
+                    "binary": self._asset(onnxruntime / f"{stem}.wasm", f"ort-{backend}.wasm"),
+                    # Not .mjs, which some hosts send with the wrong type.
+                    "glue": self._asset(onnxruntime / f"{stem}.mjs", f"ort-{backend}.js"),
+                }
+                for backend, stem in variants.items()
+            },
+            "networks": {
+                quality: {
+                    "keypoints": self._network(networks.keypoints),
+                    "streamDetector": self._network(networks.stream_detector),
+                    "stillDetector": self._network(networks.still_detector),
+                }
+                for quality, networks in NETWORKS.items()
+            },
+            "packs": {
+                pack.stem: self._asset(pack)
+                for pack in sorted(MODELS_DIR.glob("*.handcue"))
+                if pack.name != FOREGROUND_PACK
+            },
+        }
+
+    def first_download(self) -> set[str]:
+        """The large files of a first visit on WASM with default options."""
+        fast = self.manifest["networks"]["fast"]
+        assets = [*self.manifest["python"].values(), self.manifest["onnxruntime"]["wasm"]["binary"]]
+        assets += [fast["keypoints"]["file"], fast["streamDetector"]["file"]]
+        return {asset["path"] for asset in assets}
+
+    def _asset(self, source: Path, name: str = "") -> dict[str, Any]:
+        stem, suffix = (name or source.name).split(".")
+        path = f"assets/{stem}.{sha256(source)[:12]}.{suffix}"
+        self.files[path] = source
+        return {"path": path, "bytes": source.stat().st_size}
+
+    def _network(self, network: KeypointNetwork | DetectorNetwork) -> dict[str, Any]:
+        model = model_path(f"{network.name}.onnx")
+        return {
+            "name": network.name,
+            "file": self._asset(model),
+            "inputPx": network.input_px,
+            "knownAnswer": known_answer(model, network.input_px),
+        }

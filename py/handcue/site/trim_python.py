@@ -1,0 +1,74 @@
+"""Runs in Pyodide under Node, at build time: keeps the modules that the core uses, compiled.
+
+Bytecode must come from the interpreter that will load it. The script that starts this mounts
+the folders below.
+"""
+
+import importlib
+import importlib.util
+import json
+import marshal
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+STDLIB_ZIP = Path(sys.path[1])
+SITE_PACKAGES = Path(sys.path[-1])
+SOURCE, DOWNLOADS, OUT = Path("/source"), Path("/downloads"), Path("/out")
+# These only attach docstrings, and take a tenth of numpy's start.
+EMPTIED = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
+UNCHECKED_HASH_HEADER = importlib.util.MAGIC_NUMBER + b"\x01\0\0\0" + bytes(8)
+
+
+def compiled(name: str, content: bytes) -> tuple[str, bytes]:
+    if not name.endswith(".py"):
+        return name, content
+    code = compile(b"" if name in EMPTIED else content, name, "exec", optimize=2, dont_inherit=True)
+    return f"{name}c", UNCHECKED_HASH_HEADER + marshal.dumps(code)
+
+
+def loaded_from(root: Path, files: list[Path]) -> list[str]:
+    return sorted(
+        {file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)}
+    )
+
+
+def write_bundle(target: Path, root: Path, names: list[str]) -> None:
+    """A line of JSON with names and sizes, then the files: JavaScript unpacks it without a copy."""
+    files = dict(compiled(name, (root / name).read_bytes()) for name in names)
+    index = json.dumps([[name, len(content)] for name, content in files.items()])
+    target.write_bytes(b"".join([index.encode(), b"\n", *files.values()]))
+
+
+def write_stdlib(names: list[str]) -> None:
+    """Not deflated, because Brotli does better on the whole and Python then inflates nothing."""
+    with zipfile.ZipFile(STDLIB_ZIP) as whole, zipfile.ZipFile(OUT / "stdlib.zip", "w") as trimmed:
+        for name in names:
+            compiled_name, content = compiled(name, whole.read(name))
+            trimmed.writestr(zipfile.ZipInfo(compiled_name), content)
+
+
+def write_numpy_rest(wheel_path: Path, shipped: list[str]) -> None:
+    with zipfile.ZipFile(wheel_path) as wheel, zipfile.ZipFile(OUT / "numpy-rest.zip", "w") as rest:
+        for entry in wheel.infolist():
+            name = entry.filename
+            is_code = name.endswith((".py", ".so")) and "/tests/" not in name
+            if (is_code and name not in shipped) or ".dist-info/" in name:
+                rest.writestr(entry, wheel.read(entry))
+
+
+def trim_libraries(numpy_wheel: str, *imported: str) -> None:
+    shutil.unpack_archive(DOWNLOADS / numpy_wheel, SITE_PACKAGES, "zip")
+    for name in imported:
+        importlib.import_module(name)
+    paths = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
+    files = [Path(path) for path in paths if isinstance(path, str)]
+    numpy_files = loaded_from(SITE_PACKAGES, files)
+    write_stdlib(loaded_from(STDLIB_ZIP, files))
+    write_bundle(OUT / "numpy.bin", SITE_PACKAGES, numpy_files)
+    write_numpy_rest(DOWNLOADS / numpy_wheel, numpy_files)
+
+
+def compile_core(*names: str) -> None:
+    write_bundle(OUT / "core.bin", SOURCE, list(names))

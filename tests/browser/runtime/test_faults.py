@@ -1,0 +1,106 @@
+"""Closing, aborting, missing files, dead workers, and rules that misbehave."""
+
+import pytest
+
+from tests.browser.runtime.lab import events, gestures
+
+PINKY = "Pinky = pinky.straight & index.bent"
+MEASURED = """
+@measure
+def trouble(hand):
+    {}
+
+Trouble = trouble > 0
+"""
+
+
+def test_progress_rises_to_one(lab):
+    seen = lab.run("""async () => {
+        const seen = [];
+        await start({ onProgress: progress => seen.push(progress) });
+        return seen;
+    }""")
+    fractions = [progress["fraction"] for progress in seen]
+    assert len(fractions) > 5
+    assert fractions == sorted(fractions)
+    assert fractions[-1] == 1
+
+
+def test_abort_during_start_up_leaves_no_worker(lab):
+    error = lab.run("""() => {
+        const controller = new AbortController();
+        const onProgress = ({ fraction }) => fraction > 0.7 && controller.abort();
+        return failure(start({ signal: controller.signal, onProgress }));
+    }""")
+    assert error["name"] == "AbortError"
+    lab.wait_for_no_workers()
+
+
+def test_close_in_mid_call(lab):
+    lab.start()
+    lab.film("ThumbUp.jpg")
+    ends, errors = lab.run("""async () => {
+        const frame = await bitmap("ThumbUp.jpg");
+        const calls = [recognizer.recognize(frame), step(frame), recognizer.reset()].map(failure);
+        await new Promise(resolve => setTimeout(resolve));
+        return [recognizer.close(), await Promise.all([...calls, failure(step(frame))])];
+    }""")
+    assert events([{"events": ends}]) == [("gestureend", "ThumbUp", "stopped")]
+    assert [error["code"] for error in errors] == ["closed"] * 4
+    assert lab.run("recognizer.close()") == []
+    lab.wait_for_no_workers()
+
+
+@pytest.mark.parametrize("stem", ["numpy", "python-worker", "ort-wasm"])
+def test_a_missing_asset_is_named(lab, stem):
+    lab.page.context.route(f"**/assets/{stem}.*", lambda route: route.fulfill(status=404))
+    error = lab.failure("start()")
+    assert error["code"] == "asset"
+    assert stem in error["message"]
+    lab.wait_for_no_workers()
+
+
+def test_dead_workers_are_replaced_with_their_settings(lab):
+    lab.start(rules=[{"source": PINKY}])
+    assert events(lab.film("pinky-up.jpg")) == [("gesturestart", "Pinky", None)]
+    deaths = {"python": "close()", "keypoints": "throw new Error('out of memory')"}
+    for role, death in deaths.items():
+        lab.worker(role).evaluate(f"() => {{ setTimeout(() => {{ {death} }}, 50) }}")
+        recovery = lab.recovery()
+        assert recovery["code"] == "runtime"
+        assert role in recovery["message"]
+        restarted = [("gestureend", "Pinky", "lost"), ("gesturestart", "Pinky", None)]
+        assert events(lab.film("pinky-up.jpg")) == restarted
+
+
+def test_rules_get_the_rest_of_python_and_numpy_on_demand(lab):
+    lab.start(rules=[{"source": PINKY}])
+    assert not any(map(lab.downloaded, ["stdlib-whole", "numpy-rest", "micropip"]))
+    source = f"""
+import statistics, email.utils, numpy
+assert statistics.mean([1, 3]) == 2 and "é".encode("cp1252") == b"\\xe9"
+assert numpy.fft.fft([1, 1])[0] == 2 and numpy.random.default_rng(0).random() < 1
+assert numpy.median([1.0, 2.0, 9.0]) == 2 and numpy.linalg.det(numpy.eye(2)) == 1
+{PINKY}
+"""
+    lab.run("source => recognizer.configure({ rules: [{ source }] })", source)
+    assert gestures(lab.recognize("pinky-up.jpg")) == ["Pinky"]
+    assert not lab.downloaded("micropip")
+
+
+def test_a_rule_that_fails_on_a_frame_is_switched_off(lab):
+    lab.start(rules=[{"source": MEASURED.format("return 1 / 0")}])
+    assert gestures(lab.recognize("ThumbUp.jpg")) == ["ThumbUp"]
+    recovery = lab.recovery()
+    assert (recovery["code"], recovery["line"]) == ("rule", 4)
+    error = lab.failure("recognizer.configure({ rules: [{ source: given }] })", "\nMine = (")
+    assert (error["code"], error["line"]) == ("rule", 2)
+
+
+def test_a_rule_that_hangs_inside_c_is_stopped(lab):
+    lab.start(rules=[{"source": MEASURED.format("return sum(range(10**15))")}])
+    results = lab.film("ThumbUp.jpg", 2)
+    assert results[0]["dropped"]
+    assert gestures(results[1]) == ["ThumbUp"]
+    assert "endless" in lab.recovery()["message"]
+    assert "Trouble" not in lab.run("recognizer.gestures")

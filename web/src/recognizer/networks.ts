@@ -1,0 +1,123 @@
+/** Chooses a backend, and starts the keypoint and detector workers on it. */
+
+import type { Asset, Network } from "../shared/manifest.js";
+import type { NetworkWorker, ProbeWorker } from "../shared/protocol.js";
+import type { Remote } from "../shared/rpc.js";
+import { type Assets, manifest } from "./assets.js";
+import { asHandcueError, HandcueError } from "./errors.js";
+import { childController, type Supervision, spawn } from "./spawn.js";
+import type { Backend, Quality } from "./types.js";
+
+/** A GPU that needs longer than this for one hand is no faster than WASM on a laptop. */
+const SLOWEST_GPU_PASS_MS: Record<Quality, number> = { fast: 12, accurate: 40 };
+const TIMED_PASSES = 5;
+const MOST_THREADS = 4;
+
+export interface Networks {
+  backend: Backend;
+  keypoints: Remote<NetworkWorker>;
+  detector: Remote<NetworkWorker>;
+}
+
+export interface NetworkPlan {
+  backend: Backend | "auto";
+  quality: Quality;
+  /** Settles when the networks may have the line: Python goes first, as it starts slowest. */
+  turn: Promise<unknown>;
+}
+
+export async function startNetworks(
+  assets: Assets,
+  plan: NetworkPlan,
+  supervision: Supervision,
+): Promise<Networks> {
+  const automatic = plan.backend === "auto";
+  const asked = plan.backend === "auto" ? await hardware(assets, supervision) : [plan.backend];
+  for (const backend of asked.filter((each) => each !== "wasm")) {
+    // onnxruntime cannot start twice in one worker, so each attempt gets new ones.
+    const attempt = childController(supervision.signal);
+    let onFailure = (error: HandcueError) => attempt.abort(error);
+    try {
+      const networks = await startOn(backend, assets, plan, {
+        signal: attempt.signal,
+        onFailure: (error) => onFailure(error),
+      });
+      await examine(networks, plan.quality, automatic);
+      onFailure = supervision.onFailure;
+      return networks;
+    } catch (thrown) {
+      attempt.abort(thrown);
+      supervision.signal.throwIfAborted();
+      const error = asHandcueError(thrown);
+      if (automatic) continue;
+      if (error.code === "asset") throw error;
+      throw new HandcueError("unsupported", `Backend ${backend} does not work: ${error.message}`);
+    }
+  }
+  return startOn("wasm", assets, plan, supervision);
+}
+
+export async function loadNetwork(
+  worker: Remote<NetworkWorker>,
+  network: Network,
+  assets: Assets,
+): Promise<void> {
+  const model = await assets.download(network.file);
+  await worker.call("load", [network, model], [model.buffer]);
+}
+
+async function hardware(assets: Assets, { signal }: Supervision): Promise<Backend[]> {
+  const probing = childController(signal);
+  const supervision = { signal: probing.signal, onFailure() {} };
+  const probe = spawn<ProbeWorker>(assets.url(manifest.workers.probe), "probe", supervision);
+  const backends = await probe.call("hardwareBackends", []).catch(() => []);
+  probing.abort();
+  return backends;
+}
+
+async function startOn(
+  backend: Backend,
+  assets: Assets,
+  { quality, turn }: NetworkPlan,
+  supervision: Supervision,
+): Promise<Networks> {
+  const set = manifest.networks[quality];
+  const runtime = backend === "webgl" ? undefined : manifest.onnxruntime[backend];
+  const files: Asset[] = [set.keypoints.file, set.streamDetector.file];
+  assets.expect([
+    ...Object.values(manifest.python),
+    ...files,
+    ...(runtime ? [runtime.binary] : []),
+  ]);
+  await turn;
+  const binary = runtime && assets.download(runtime.binary);
+
+  const start = async (name: string, network: Network, threads: number) => {
+    const worker = spawn<NetworkWorker>(assets.url(manifest.workers[backend]), name, supervision);
+    const started = (async () => {
+      const glueUrl = assets.url(runtime?.glue.path ?? "").href;
+      await worker.call("start", [binary && { binary: await binary, glueUrl }, threads]);
+    })();
+    const [model] = await Promise.all([assets.download(network.file), started]);
+    await worker.call("load", [network, model], [model.buffer]);
+    return worker;
+  };
+  const [keypoints, detector] = await Promise.all([
+    start("keypoints", set.keypoints, backend === "wasm" ? threadCount(assets) : 1),
+    start("detector", set.streamDetector, 1),
+  ]);
+  return { backend, keypoints, detector };
+}
+
+/** Threads need isolation, and their script must be same-origin. */
+function threadCount(assets: Assets): number {
+  if (!globalThis.crossOriginIsolated || assets.folder.origin !== location.origin) return 1;
+  return Math.min(MOST_THREADS, Math.ceil((navigator.hardwareConcurrency + 1) / 2));
+}
+
+async function examine(networks: Networks, quality: Quality, timed: boolean): Promise<void> {
+  const { keypoints, streamDetector } = manifest.networks[quality];
+  await networks.detector.call("examine", [streamDetector, 0]);
+  const passMs = await networks.keypoints.call("examine", [keypoints, timed ? TIMED_PASSES : 0]);
+  if (timed && passMs > SLOWEST_GPU_PASS_MS[quality]) throw new Error("The GPU is too slow.");
+}

@@ -1,0 +1,156 @@
+/** One life of the three workers: Python, the keypoint network and the detector. */
+
+import type { Asset } from "../shared/manifest.js";
+import type { Configured, Picture, PythonWorker, Settings } from "../shared/protocol.js";
+import type { Remote } from "../shared/rpc.js";
+import { Assets, manifest } from "./assets.js";
+import { HandcueError } from "./errors.js";
+import { loadNetwork, type Networks, startNetworks } from "./networks.js";
+import type { HandEvent, Result } from "./result.js";
+import type { Configuration } from "./settings.js";
+import { childController, spawn } from "./spawn.js";
+import type { Backend, Extras, Progress, Quality } from "./types.js";
+
+/** Python gets this many seconds to answer while custom rules are on. */
+const RULE_PATIENCE_S = 5;
+
+export class Pipeline {
+  readonly #life: AbortController;
+  readonly #assets: Assets;
+  readonly #quality: Quality;
+  readonly #python: Remote<PythonWorker>;
+  #networks!: Networks;
+  #stillDetectorLoaded: boolean;
+  #hasRules = false;
+  #installs = 0;
+  gestures: string[] = [];
+
+  static async start(
+    folder: URL,
+    configuration: Configuration,
+    signal: AbortSignal,
+    onProgress?: (progress: Progress) => void,
+  ): Promise<Pipeline> {
+    const life = childController(signal);
+    try {
+      const assets = new Assets(folder, life.signal, onProgress);
+      const pipeline = new Pipeline(life, assets, configuration.quality);
+      await pipeline.#start(configuration);
+      assets.finishProgress();
+      return pipeline;
+    } catch (error) {
+      life.abort(error);
+      throw life.signal.reason;
+    }
+  }
+
+  private constructor(life: AbortController, assets: Assets, quality: Quality) {
+    this.#life = life;
+    this.#assets = assets;
+    this.#quality = quality;
+    const { stillDetector, streamDetector } = manifest.networks[quality];
+    this.#stillDetectorLoaded = stillDetector.name === streamDetector.name;
+    this.#python = spawn(assets.url(manifest.workers.python), "python", {
+      signal: life.signal,
+      onFailure: (error) => this.stop(error),
+      onNotice: (notice) => {
+        if (notice.type === "installing") this.#installs += notice.active ? 1 : -1;
+      },
+    });
+  }
+
+  get backend(): Backend {
+    return this.#networks.backend;
+  }
+
+  /** Aborts, with the cause, when the workers are gone. */
+  get signal(): AbortSignal {
+    return this.#life.signal;
+  }
+
+  stop(reason: HandcueError): void {
+    this.#life.abort(reason);
+  }
+
+  async configure(settings: Settings): Promise<Configured> {
+    const hasRules = settings.rules.length > 0;
+    const configured = await this.#watched(this.#python.call("configure", [settings]), hasRules);
+    this.#hasRules = hasRules;
+    this.gestures = configured.gestures;
+    return configured;
+  }
+
+  async prepareStills(): Promise<void> {
+    if (this.#stillDetectorLoaded) return;
+    const { stillDetector } = manifest.networks[this.#quality];
+    await loadNetwork(this.#networks.detector, stillDetector, this.#assets);
+    this.#stillDetectorLoaded = true;
+  }
+
+  async process(picture: Picture, timestampMs: number | null, extras: Extras): Promise<Result> {
+    const call = this.#python.call("process", [picture, timestampMs, extras], [picture.frame]);
+    return JSON.parse(await this.#watched(call, this.#hasRules));
+  }
+
+  reset(): Promise<HandEvent[]> {
+    return this.#python.call("reset", []);
+  }
+
+  async #start({ backend, quality, settings }: Configuration): Promise<void> {
+    const files = mapAssets(manifest.python, (asset) => this.#assets.download(asset));
+    const startPython = async () => {
+      const urls = await mapAssets(manifest.pythonOnDemand, ({ path }) => {
+        return this.#assets.url(path).href;
+      });
+      const buffers = Object.values(await files).map((bytes) => bytes.buffer);
+      await this.#python.call("start", [await files, urls], buffers);
+      await this.configure(await settings);
+    };
+    const supervision = { signal: this.signal, onFailure: this.stop.bind(this) };
+    [this.#networks] = await Promise.all([
+      startNetworks(this.#assets, { backend, quality, turn: files }, supervision),
+      startPython(),
+      files,
+      settings,
+    ]);
+
+    const [keypoints, detector] = [new MessageChannel(), new MessageChannel()];
+    const ports = [keypoints.port2, detector.port2] as const;
+    const keypointNetwork = manifest.networks[quality].keypoints.name;
+    await Promise.all([
+      this.#networks.keypoints.call("serve", [keypoints.port1], [keypoints.port1]),
+      this.#networks.detector.call("serve", [detector.port1], [detector.port1]),
+      this.#python.call("connect", [...ports, keypointNetwork], [...ports]),
+    ]);
+  }
+
+  /**
+   * Without shared memory nothing can interrupt Python, so an endless rule costs the worker. A
+   * worker that only waits for a network still answers pings. Ticks are counted, not the clock,
+   * so that a laptop's sleep is no overrun.
+   */
+  async #watched<Value>(call: Promise<Value>, runsRules: boolean): Promise<Value> {
+    if (!runsRules) return call;
+    let silentTicks = 0;
+    const heard = () => {
+      silentTicks = 0;
+    };
+    const timer = setInterval(() => {
+      this.#python.call("ping", []).then(heard, heard);
+      if (this.#installs > 0) heard();
+      if (++silentTicks <= RULE_PATIENCE_S) return;
+      const message = `A rule ran for over ${RULE_PATIENCE_S} seconds and was stopped.`;
+      this.stop(new HandcueError("rule", `${message} Does it have an endless loop?`));
+    }, 1000);
+    return call.finally(() => clearInterval(timer));
+  }
+}
+
+async function mapAssets<Name extends string, Value>(
+  assets: Record<Name, Asset>,
+  convert: (asset: Asset) => Value | Promise<Value>,
+): Promise<Record<Name, Value>> {
+  const entries = Object.entries<Asset>(assets);
+  const pairs = entries.map(async ([name, asset]) => [name, await convert(asset)]);
+  return Object.fromEntries(await Promise.all(pairs));
+}

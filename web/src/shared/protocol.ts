@@ -1,0 +1,78 @@
+/** The calls that the page's thread and the workers make on each other. */
+
+import type { HandEvent } from "../recognizer/result.js";
+import type { Extras, Lesson } from "../recognizer/types.js";
+import type { Manifest, Network } from "./manifest.js";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+export type Frame = ImageBitmap | VideoFrame;
+
+/** A frame's pixels. Networks keep halved copies of it for as long as `id` stays the same. */
+export interface Picture {
+  id: number;
+  frame: Frame;
+  width: number;
+  height: number;
+}
+
+/** `handcue.core.steps.Request`, as JSON gives it. */
+export type CropRequest = [
+  network: string,
+  crop: [centerXPx: number, centerYPx: number, sizePx: number, rotationRad: number],
+  inputPx: number,
+  replicateBorder: boolean,
+];
+
+export interface NetworkWorker {
+  start(runtime: { binary: Bytes; glueUrl: string } | undefined, threads: number): void;
+  load(network: Network, model: Bytes): void;
+  /** Checks the network's known answer, and gives the time of a pass in milliseconds. */
+  examine(network: Network, timedPasses: number): number;
+  /** Answers `infer` and `forgetPicture` on this port too. */
+  serve(port: MessagePort): void;
+  /** The outputs end to end. The frame comes back, because it can be in one thread only. */
+  infer(picture: Picture, requests: CropRequest[]): { frame: Frame; outputs: Float32Array };
+  forgetPicture(): void;
+}
+
+export interface Rule {
+  /** The file's name, which tells a wheel from source. */
+  name: string;
+  content: Bytes;
+}
+
+/** Everything that the Python core is told, so that a new worker can be told it again. */
+export interface Settings {
+  options: Record<string, unknown>;
+  pack: Bytes;
+  rules: Rule[];
+  recording: string | null;
+}
+
+export interface Configured {
+  gestures: string[];
+  lesson: Lesson | null;
+}
+
+export interface PythonWorker {
+  start(files: Record<keyof Manifest["python"], Bytes>, onDemandUrls: OnDemandUrls): void;
+  connect(keypoints: MessagePort, detector: MessagePort, keypointNetwork: string): void;
+  configure(settings: Settings): Configured;
+  /** Gives the result as JSON text. A null timestamp marks a still. */
+  process(picture: Picture, timestampMs: number | null, extras: Extras): string;
+  reset(): HandEvent[];
+  ping(): void;
+}
+
+export type OnDemandUrls = Record<keyof Manifest["pythonOnDemand"], string>;
+
+export interface ProbeWorker {
+  hardwareBackends(): ("webgpu" | "webgl")[];
+}
+
+/** What a worker says unasked. */
+export type Notice =
+  | { type: "alive"; lock: string }
+  | { type: "lost"; message: string }
+  /** Python downloads or installs something, which must not be taken for an endless rule. */
+  | { type: "installing"; active: boolean };

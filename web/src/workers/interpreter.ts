@@ -1,0 +1,98 @@
+/** Starts Pyodide from files that the page has downloaded, and adds the rest on demand. */
+
+import { type Lockfile, loadPyodide, type PyodideAPI } from "pyodide";
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import { asHandcueError, HandcueError } from "../recognizer/errors.js";
+import type { Bytes, OnDemandUrls, PythonWorker, Rule } from "../shared/protocol.js";
+import { notify } from "./notices.js";
+
+declare const PYODIDE_INFO: Lockfile["info"];
+
+const STDLIB_ZIP = "/lib/python314.zip";
+const SITE_PACKAGES = "/lib/python3.14/site-packages";
+
+export class Interpreter {
+  readonly pyodide: PyodideAPI;
+  readonly #urls: OnDemandUrls;
+  readonly #installed = new Set<string>();
+
+  static async start(...[files, urls]: Parameters<PythonWorker["start"]>): Promise<Interpreter> {
+    // Pyodide can only fetch its two files, so for this moment `fetch` hands it ours.
+    const realFetch = self.fetch;
+    self.fetch = async (url) =>
+      String(url).endsWith(".wasm")
+        ? new Response(files.interpreter, { headers: { "Content-Type": "application/wasm" } })
+        : new Response(files.stdlib);
+    const pyodide = await loadPyodide({
+      createPyodideModule,
+      indexURL: new URL(".", urls.stdlib).href,
+      lockFileContents: { info: PYODIDE_INFO, packages: {} },
+    }).finally(() => {
+      self.fetch = realFetch;
+    });
+    return new Interpreter(pyodide, [files.numpy, files.core], urls);
+  }
+
+  private constructor(pyodide: PyodideAPI, bundles: Bytes[], urls: OnDemandUrls) {
+    this.pyodide = pyodide;
+    this.#urls = urls;
+    for (const bundle of bundles) this.#unpack(bundle);
+  }
+
+  /** From now on, a failed import downloads what was cut. Start-up's failed imports must not. */
+  restoreOnDemand(): void {
+    this.pyodide.pyimport("handcue.site.on_demand").install((part: "stdlib" | "numpy") => {
+      const archive = download(this.#urls[part]);
+      if (part === "stdlib") this.pyodide.FS.writeFile(STDLIB_ZIP, archive);
+      else this.pyodide.unpackArchive(archive, "zip", { extractDir: SITE_PACKAGES });
+    });
+  }
+
+  /** Without its dependencies, which would come from another site. */
+  async installWheel({ name, content }: Rule): Promise<void> {
+    if (this.#installed.has(name)) return;
+    const { pyodide } = this;
+    notify({ type: "installing", active: true });
+    try {
+      if (!this.#installed.has("micropip")) {
+        pyodide.unpackArchive(download(this.#urls.micropip), "zip", { extractDir: SITE_PACKAGES });
+        this.#installed.add("micropip");
+      }
+      pyodide.FS.writeFile(`/tmp/${name}`, content);
+      await pyodide.pyimport("micropip").install.callKwargs(`emfs:/tmp/${name}`, { deps: false });
+      this.#installed.add(name);
+    } catch (error) {
+      const cause = asHandcueError(error).message.trim().split("\n").at(-1);
+      throw new HandcueError("rule", `Could not install ${name}: ${cause}`);
+    } finally {
+      notify({ type: "installing", active: false });
+    }
+  }
+
+  /** The format is that of `handcue.site.trim_python.write_bundle`. */
+  #unpack(bundle: Bytes): void {
+    let offset = bundle.indexOf("\n".charCodeAt(0)) + 1;
+    const index = JSON.parse(new TextDecoder().decode(bundle.subarray(0, offset)));
+    for (const [name, size] of index as [string, number][]) {
+      const path = `${SITE_PACKAGES}/${name}`;
+      this.pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+      this.pyodide.FS.writeFile(path, bundle.subarray(offset, offset + size), { canOwn: true });
+      offset += size;
+    }
+  }
+}
+
+/** Blocking, because Python's `import` cannot wait any other way. */
+function download(url: string): Bytes {
+  notify({ type: "installing", active: true });
+  try {
+    const request = new XMLHttpRequest();
+    request.open("GET", url, false);
+    request.responseType = "arraybuffer";
+    request.send();
+    if (request.status !== 200) throw new Error(`HTTP ${request.status} for ${url}`);
+    return new Uint8Array(request.response);
+  } finally {
+    notify({ type: "installing", active: false });
+  }
+}
