@@ -1,4 +1,5 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,11 @@ def data_dir():
             pytest.fail(reason)
         pytest.skip(reason)
     return folder.resolve()
+
+
+@pytest.fixture(autouse=True)
+def edits_file(tmp_path_factory, monkeypatch):
+    """No test sees or changes the edits that a developer made in the inspector."""
+    path = tmp_path_factory.getbasetemp() / "edits" / uuid.uuid4().hex / "edits.json"
+    monkeypatch.setenv("HANDCUE_EDITS", str(path))
+    return path

@@ -1,0 +1,92 @@
+"""The script that Streamlit runs on every interaction: navigation, and what all pages show."""
+
+import streamlit as st
+
+from handcue.datasets.findings import counted
+from handcue.errors import HandcueError
+from handcue.inspector import ui
+from handcue.inspector.desk import DESK
+from handcue.inspector.sample import show_opened_sample
+from handcue.inspector.workspace import Workspace
+
+PAGES = {
+    "overview": "bar_chart",
+    "browse": "grid_view",
+    "features": "scatter_plot",
+    "audit": "troubleshoot",
+    "fix": "edit",
+    "evaluate": "rule",
+    "train": "model_training",
+    "camera": "videocam",
+    "open": "folder_open",
+}
+STYLE = """<style>
+[data-testid="stMainBlockContainer"] { padding: 3rem 2.5rem; max-width: 100rem; }
+[data-testid="stText"] { overflow-wrap: anywhere; }
+</style>"""
+
+
+def main() -> None:
+    st.set_page_config("handcue inspector", layout="wide", initial_sidebar_state=220)
+    st.html(STYLE)
+    page = st.navigation(
+        [
+            st.Page(f"views/{name}.py", title=name.capitalize(), icon=f":material/{icon}:")
+            for name, icon in PAGES.items()
+        ]
+    )
+    # A fixed slot, so that a message does not shift the page's elements and reset them.
+    notices = st.empty()
+    with notices.container():
+        if _finish_opening() and page.title == "Open":
+            st.switch_page("views/overview.py")
+    if DESK.workspace is None and page.title != "Open":
+        st.switch_page("views/open.py")
+    if problem := st.session_state.pop("problem", None):
+        with notices:
+            ui.show_problem(problem)
+    else:
+        notices.empty()
+    try:
+        if DESK.workspace:
+            _sidebar(DESK.workspace)
+            show_opened_sample(DESK.workspace)
+        page.run()
+    except HandcueError as error:
+        ui.show_problem(error)
+
+
+def _finish_opening() -> bool:
+    """Waits for a dataset that is being read, and tells whether it is now open."""
+    if (job := DESK.opening) is None:
+        return False
+    slot = st.empty()
+
+    def show_progress() -> None:
+        done, total = job.reports[-1]
+        slot.progress(min(done / max(total, 1), 1.0), f"Looking for hands: {done:,} of {total:,}")
+
+    ui.wait_for(job, "Opening the dataset", show_progress)
+    ui.attempt(DESK.finish_opening)
+    return job.future.exception() is None
+
+
+def _sidebar(workspace: Workspace) -> None:
+    revision = workspace.revision
+    edits = len(revision.edited.history)
+    with st.sidebar:
+        st.text(workspace.source.name)
+        st.caption(f"{counted(len(revision.samples), 'sample')} · {counted(edits, 'edit')}")
+        st.button(
+            "Undo",
+            key="undo",
+            icon=":material/undo:",
+            disabled=not edits,
+            on_click=ui.attempt,
+            args=(workspace.editor.undo,),
+        )
+
+
+# Extraction's worker processes import this file too.
+if __name__ == "__main__":
+    main()

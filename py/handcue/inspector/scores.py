@@ -1,0 +1,30 @@
+"""An evaluation's figures as a table."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from handcue.datasets.evaluation import Scores
+from handcue.inspector import ui
+
+
+def show_scores(heading: str, scores: Mapping[str, Scores]) -> None:
+    lines = [
+        {
+            heading: name,
+            "Samples": end_to_end.samples,
+            "Recall at the rate": end_to_end.recall_at_rate,
+            "Of found hands": found_hands.recall_at_rate,
+            "Accuracy": end_to_end.accuracy,
+            "Recall": end_to_end.recall,
+            "False positives": end_to_end.false_positive_rate,
+        }
+        for name, (end_to_end, found_hands) in scores.items()
+    ]
+    percent = st.column_config.NumberColumn(format="percent", step=0.001)
+    st.dataframe(
+        lines,
+        column_config=dict.fromkeys(list(lines[0])[2:], percent),
+        height=ui.table_height(len(lines), 6),
+        placeholder="",
+    )

@@ -1,0 +1,77 @@
+"""What the pages share.
+
+Streamlit reads most strings as Markdown, and no escaping stops its links and emoji. So text from a
+dataset goes only to `st.text`, tables, select boxes, charts and our own components.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from pathlib import Path
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.components.v2 import component as register_component
+
+from handcue.errors import HandcueError
+from handcue.inspector.desk import DESK
+from handcue.inspector.job import Job
+from handcue.inspector.workspace import Workspace
+
+T = TypeVar("T")
+COMPONENTS = Path(__file__).with_name("components")
+POLL_S = 0.25
+
+
+def heading(title: str, purpose: str) -> None:
+    st.title(title, anchor=False)
+    st.caption(purpose)
+
+
+def opened() -> Workspace:
+    assert DESK.workspace, "app.py leads to the Open page until there is one"
+    return DESK.workspace
+
+
+def show_problem(error: Exception) -> None:
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(":red[:material/error: **That did not work**]")
+        st.text(str(error))
+
+
+def attempt(action: Callable[..., object], *arguments: object) -> None:
+    """For callbacks, which run before the page: it shows the problem when it comes."""
+    try:
+        action(*arguments)
+    except (HandcueError, OSError) as error:
+        st.session_state["problem"] = error
+
+
+def outcome(job: Job[T], doing: str) -> T:
+    wait_for(job, doing, lambda: None)
+    return job.future.result()
+
+
+def wait_for(job: Job[Any], doing: str, on_news: Callable[[], object]) -> None:
+    """Calls `on_news` whenever the job has reported more."""
+    slot, reported = st.empty(), 0
+    while not wait([job.future], POLL_S).done:
+        # Streamlit can stop a script for a click only while it draws.
+        slot.markdown(f":shimmer[{doing}…]")
+        if len(job.reports) > reported:
+            reported = len(job.reports)
+            on_news()
+    slot.empty()
+
+
+def component(name: str, **arguments: Any) -> Any:
+    """Mounts components/NAME.js. Data reaches it as JSON, and it writes only text nodes."""
+    script, style = ((COMPONENTS / f"{name}.{kind}").read_text("utf-8") for kind in ("js", "css"))
+    return register_component(f"handcue_{name}", js=script, css=style)(**arguments)
+
+
+def table_height(lines: int, most: int) -> int:
+    return 37 + 35 * min(lines, most)
+
+
+def or_unknown(name: str) -> str:
+    return name or "(none)"
