@@ -32,7 +32,9 @@ def test_the_site_has_its_notices_and_only_the_networks_in_use(built):
     assert "Pyodide" in (built / "NOTICE.txt").read_text(encoding="utf-8")
     sets = NETWORKS.values()
     named = {n.name for s in sets for n in (s.keypoints, s.stream_detector, s.still_detector)}
-    assert {path.name.split(".")[0] for path in built.rglob("*.onnx")} == named
+    assert {
+        path.name.split(".")[0].removesuffix("-webgl") for path in built.rglob("*.onnx")
+    } == named
 
 
 def test_build_replaces_an_earlier_build_but_no_other_files(built, tmp_path, capsys):

@@ -15,7 +15,7 @@ from handcue.site.runtime import MICROPIP, NUMPY, Runtime, sha256
 from handcue.site.steps import by_name, files_under, fresh_folder, mirror, run_node, when_changed
 
 ALREADY_COMPRESSED = (".webm", ".webp", ".woff2", ".png", ".jpg")
-# Brotli's best takes two seconds a megabyte, so large files get it only if every visitor needs them.
+# Brotli's best takes two seconds a megabyte, so a large file gets it only if everyone needs it.
 BEST_QUALITY, QUICK_QUALITY, SMALL_BYTES = 11, 6, 2_000_000
 BROWSER_PYTHON = ("__init__.py", "errors.py", "core", "site/__init__.py", "site/on_demand.py")
 FONT = "@fontsource-variable/figtree/files/figtree-latin-wght-normal.woff2"
@@ -85,7 +85,8 @@ class Assembly:
 
     def _write_site(self) -> None:
         _report("Bundling and compressing the site")
-        runtime = Runtime(self.web / "node_modules", self.python, MICROPIP.fetch(self.downloads))
+        micropip, scratch = MICROPIP.fetch(self.downloads), fresh_folder(self.work / "folded")
+        runtime = Runtime(self.web / "node_modules", self.python, micropip, scratch)
         files = runtime.files | self._page_files()
         hashes = {name: sha256(source) for name, source in files.items()}
         plan, scripts = self.work / "plan.json", fresh_folder(self.work / "scripts")

@@ -4,9 +4,12 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+import onnx
+
 from handcue.core.networks import NETWORKS, DetectorNetwork, KeypointNetwork
 from handcue.native.assets import MODELS_DIR, model_path
 from handcue.site.downloads import PinnedWheel
+from handcue.site.folding import fold_constants
 from handcue.site.known_answers import known_answer
 
 NUMPY = PinnedWheel(
@@ -33,7 +36,10 @@ def sha256(path: Path) -> str:
 class Runtime:
     """`manifest` has the shape of web/src/shared/manifest.ts, less the workers."""
 
-    def __init__(self, node_modules: Path, trimmed_python: Path, micropip_wheel: Path) -> None:
+    def __init__(
+        self, node_modules: Path, trimmed_python: Path, micropip_wheel: Path, scratch: Path
+    ) -> None:
+        self._scratch = scratch
         self.files: dict[str, Path] = {}
         pyodide, onnxruntime = node_modules / "pyodide", node_modules / "onnxruntime-web" / "dist"
         variants = {"wasm": "ort-wasm-simd-threaded", "webgpu": "ort-wasm-simd-threaded.asyncify"}
@@ -88,9 +94,14 @@ class Runtime:
 
     def _network(self, network: KeypointNetwork | DetectorNetwork) -> dict[str, Any]:
         model = model_path(f"{network.name}.onnx")
+        for_webgl, folded = model, onnx.load(model)
+        if fold_constants(folded):
+            for_webgl = self._scratch / f"{network.name}-webgl.onnx"
+            onnx.save(folded, for_webgl)
         return {
             "name": network.name,
             "file": self._asset(model),
+            "webglFile": self._asset(for_webgl),
             "inputPx": network.input_px,
             "knownAnswer": known_answer(model, network.input_px),
         }

@@ -18,7 +18,10 @@ SOFTWARE_GPU = (
 )
 LOSE_THE_GPU = {
     "webgpu": """() => {
-        GPUDevice.prototype.createCommandEncoder = function () { this.destroy(); throw new Error(); };
+        GPUDevice.prototype.createCommandEncoder = function () {
+            this.destroy();
+            throw new Error("lost");
+        };
     }""",
     "webgl": """() => {
         WebGL2RenderingContext.prototype.drawArrays = function () {
@@ -30,7 +33,10 @@ COUNT_READBACKS = """() => {
     self.readbacks = { buffers: 0, pixels: 0 };
     const count = (prototype, method, kind) => {
         const original = prototype[method];
-        prototype[method] = function (...args) { readbacks[kind]++; return original.apply(this, args); };
+        prototype[method] = function (...args) {
+            readbacks[kind]++;
+            return original.apply(this, args);
+        };
     };
     count(GPUBuffer.prototype, "mapAsync", "buffers");
     count(OffscreenCanvasRenderingContext2D.prototype, "getImageData", "pixels");

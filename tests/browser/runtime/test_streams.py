@@ -50,7 +50,9 @@ def test_a_second_hand_is_found_by_a_late_detection(stream):
         canvas.drawImage(both, 0, 0);
         canvas.fillRect(320, 0, 320, 480);
         const counts = [(await step(canvas.canvas)).hands.length];
-        while (counts.at(-1) === 1 && counts.length < 500) counts.push((await step(both)).hands.length);
+        while (counts.at(-1) === 1 && counts.length < 500) {
+            counts.push((await step(both)).hands.length);
+        }
         return counts;
     }""")
     assert (counts[0], counts[-1]) == (1, 2)

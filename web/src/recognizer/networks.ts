@@ -57,13 +57,17 @@ export async function startNetworks(
   return startOn("wasm", assets, plan, supervision);
 }
 
-export async function loadNetwork(
-  worker: Remote<NetworkWorker>,
+export async function loadDetector(
+  { backend, detector }: Networks,
   network: Network,
   assets: Assets,
 ): Promise<void> {
-  const model = await assets.download(network.file);
-  await worker.call("load", [network, model], [model.buffer]);
+  const model = await assets.download(modelFile(network, backend));
+  await detector.call("load", [network, model], [model.buffer]);
+}
+
+function modelFile(network: Network, backend: Backend): Asset {
+  return backend === "webgl" ? network.webglFile : network.file;
 }
 
 async function hardware(assets: Assets, { signal }: Supervision): Promise<Backend[]> {
@@ -83,7 +87,7 @@ async function startOn(
 ): Promise<Networks> {
   const set = manifest.networks[quality];
   const runtime = backend === "webgl" ? undefined : manifest.onnxruntime[backend];
-  const files: Asset[] = [set.keypoints.file, set.streamDetector.file];
+  const files = [set.keypoints, set.streamDetector].map((each) => modelFile(each, backend));
   assets.expect([
     ...Object.values(manifest.python),
     ...files,
@@ -98,7 +102,7 @@ async function startOn(
       const glueUrl = assets.url(runtime?.glue.path ?? "").href;
       await worker.call("start", [binary && { binary: await binary, glueUrl }, threads]);
     })();
-    const [model] = await Promise.all([assets.download(network.file), started]);
+    const [model] = await Promise.all([assets.download(modelFile(network, backend)), started]);
     await worker.call("load", [network, model], [model.buffer]);
     return worker;
   };

@@ -5,7 +5,7 @@ import type { Configured, Picture, PythonWorker, Settings } from "../shared/prot
 import type { Remote } from "../shared/rpc.js";
 import { Assets, manifest } from "./assets.js";
 import { HandcueError } from "./errors.js";
-import { loadNetwork, type Networks, startNetworks } from "./networks.js";
+import { loadDetector, type Networks, startNetworks } from "./networks.js";
 import type { HandEvent, Result } from "./result.js";
 import type { Configuration } from "./settings.js";
 import { childController, spawn } from "./spawn.js";
@@ -83,7 +83,7 @@ export class Pipeline {
   async prepareStills(): Promise<void> {
     if (this.#stillDetectorLoaded) return;
     const { stillDetector } = manifest.networks[this.#quality];
-    await loadNetwork(this.#networks.detector, stillDetector, this.#assets);
+    await loadDetector(this.#networks, stillDetector, this.#assets);
     this.#stillDetectorLoaded = true;
   }
 

@@ -11,6 +11,8 @@ export interface Asset {
 export interface Network {
   name: string;
   file: Asset;
+  /** With the weights expanded to floats, which WebGL cannot do itself. */
+  webglFile: Asset;
   inputPx: number;
   /** [index, value] pairs of the output for the test pattern. */
   knownAnswer: [number, number][];
