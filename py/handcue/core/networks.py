@@ -7,6 +7,9 @@ Every network is the file `<name>.onnx`. It has one input, `image`: float32 RGB 
 from dataclasses import dataclass
 from typing import Literal
 
+# The newest operator set that onnxruntime-web's WebGL backend runs in full.
+ONNX_OPSET = 12
+
 Quality = Literal["fast", "accurate"]
 CropStyle = Literal["released", "virtual"]
 
@@ -43,6 +46,8 @@ KEYPOINTS_FULL = KeypointNetwork("keypoints-full", 224)
 KEYPOINTS_LITE = KeypointNetwork("keypoints-lite", 224)
 PALM_FULL = DetectorNetwork("palm-full")
 PALM_LITE = DetectorNetwork("palm-lite")
+JOINT_WEB = KeypointNetwork("joint-web", 160, latent_size=128)
+DETECTOR_WEB = DetectorNetwork("detector-web", anchor_grids=((24, 1), (12, 1), (6, 1)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ import tflite
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-# The newest operator set that onnxruntime-web's WebGL backend runs in full.
-OPSET = 12
+from handcue.core.networks import ONNX_OPSET
+
 NUMPY_TYPES = {
     tflite.TensorType.FLOAT32: np.float32,
     tflite.TensorType.FLOAT16: np.float16,
@@ -55,7 +55,7 @@ class _Converter:
             self.initializers,
         )
         return helper.make_model(
-            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=7
+            graph, opset_imports=[helper.make_opsetid("", ONNX_OPSET)], ir_version=7
         )
 
     def translate(self, kind: str, operator: Any) -> str:

@@ -25,26 +25,32 @@ def jittered(crop: Crop, rng: Generator) -> Crop:
     return Crop(x + dx * size, y + dy * size, size * math.exp(zoom), rotation + turn)
 
 
-def cut_example(
-    example: Example, crop: Crop, background: Pixels, rng: Generator, *, replicate: float = 0.2
-) -> Pixels:
+def cut_example(example: Example, crop: Crop, background: Pixels, rng: Generator) -> Pixels:
     """`crop` of the example. A render goes over `background`, and so do most marginless hands."""
     side = len(background)
+    if example.pixels.shape[2] == 3:
+        if not example.lacks_margin or rng.random() < 0.2:
+            return cut_crop(example.pixels, crop, side, replicate_border=True)
+        # Tinted like the photo's own surroundings, the background leaves little of a seam.
+        rim = np.concatenate([example.pixels[0], example.pixels[:, 0], example.pixels[:, -1]])
+        tint = (np.median(rim, axis=0) - cv2.mean(background)[:3]) * rng.uniform(0.3, 1)
+        tinted = cv2.transform(background, np.column_stack([np.eye(3), tint]))
+        background = np.asarray(tinted, np.uint8)
+    pixels, opacity = cut_out(example, crop, side, rng)
+    return blend(pixels, background, opacity)
+
+
+def cut_out(
+    example: Example, crop: Crop, side: int, rng: Generator, *, snug: bool = False
+) -> tuple[Pixels, Floats]:
+    """The crop's pixels, and how opaque each is when pasted elsewhere."""
     pixels = cut_crop(example.pixels, crop, side, replicate_border=True)
     if pixels.shape[2] == 4:
-        opacity = pixels[..., 3] / np.float32(255)
-        return _blend(np.ascontiguousarray(pixels[..., :3]), background, opacity)
-    if not example.lacks_margin or rng.random() < replicate:
-        return pixels
-    # Tinted like the photo's own surroundings, the background leaves little of a seam.
-    rim = np.concatenate([example.pixels[0], example.pixels[:, 0], example.pixels[:, -1]])
-    tint = (np.median(rim, axis=0) - cv2.mean(background)[:3]) * rng.uniform(0.3, 1)
-    tinted = cv2.transform(background, np.column_stack([np.eye(3), tint]))
-    opacity = cv2.resize(_opacity(example, crop, rng), (side, side))
-    return _blend(pixels, np.asarray(tinted, np.uint8), np.asarray(opacity, np.float32))
+        return np.ascontiguousarray(pixels[..., :3]), pixels[..., 3] / np.float32(255)
+    return pixels, np.asarray(cv2.resize(_opacity(example, crop, rng, snug), (side, side)))
 
 
-def _opacity(example: Example, crop: Crop, rng: Generator) -> Floats:
+def _opacity(example: Example, crop: Crop, rng: Generator, snug: bool) -> Floats:
     """Covers the hand and a ragged part of the rest, so that the photo's rectangle never shows."""
     inside = np.full(example.pixels.shape[:2], 255, np.uint8)
     mask = cut_crop(inside, crop, MASK_PX, replicate_border=False)
@@ -52,9 +58,9 @@ def _opacity(example: Example, crop: Crop, rng: Generator) -> Floats:
         points = crop.from_frame(example.pose.landmarks_px)[:, :2] * MASK_PX
         hand_px = MASK_PX * example.crop.size_px / crop.size_px
         noise = cv2.resize(rng.standard_normal((6, 6)), (MASK_PX, MASK_PX))
-        kept = (noise > rng.uniform(-0.8, 1.5)).astype(np.uint8)
+        kept = (noise > (np.inf if snug else rng.uniform(-0.8, 1.5))).astype(np.uint8)
         outline = points.astype(np.int32)
-        thickness = max(1, round(hand_px * rng.uniform(0.13, 0.22)))
+        thickness = max(1, round(hand_px * rng.uniform(*((0.07, 0.16) if snug else (0.13, 0.22)))))
         cv2.polylines(kept, [*outline[FINGER_CHAINS], outline[PALM_OUTLINE]], False, 1, thickness)
         cv2.fillConvexPoly(kept, outline[PALM_OUTLINE], 1)
         mask = np.asarray(cv2.dilate(mask, np.ones((2, 2))), np.uint8) * kept
@@ -65,7 +71,7 @@ def _opacity(example: Example, crop: Crop, rng: Generator) -> Floats:
     return np.asarray(cv2.GaussianBlur(mask / np.float32(255), (5, 5), rng.uniform(0.5, 1.1)))
 
 
-def _blend(front: Pixels, back: Pixels, opacity: Floats) -> Pixels:
+def blend(front: Pixels, back: Pixels, opacity: Floats) -> Pixels:
     return np.asarray(cv2.blendLinear(front, back, opacity, 1 - opacity), np.uint8)
 
 
@@ -94,7 +100,7 @@ def through_camera(pixels: Pixels, rng: Generator, *, blur_px: float) -> Pixels:
         image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.04, 0.13) * blur_px)
     saturation = 0.0 if rng.random() < 0.04 else rng.lognormal(0, 0.3)
     mix = saturation * np.eye(3) + (1 - saturation) / 3
-    gain = rng.lognormal(-0.05, 0.25) * rng.lognormal(0, 0.07, (3, 1))
+    gain = rng.lognormal(-0.12, 0.2) * rng.lognormal(0, 0.06, (3, 1))
     image = cv2.transform(image, np.column_stack([mix * gain, np.full(3, rng.normal(0, 12))]))
     curve = 255 * np.linspace(0, 1, 256) ** rng.lognormal(0, 0.2)
     image = cv2.LUT(image, curve.astype(np.uint8))

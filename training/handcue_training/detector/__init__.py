@@ -1,0 +1,1 @@
+"""Stage one of the joint-learning paper's hand detection (section 3.1), sized for a browser."""

@@ -1,0 +1,1 @@
+"""The joint-learning paper's experiments, on the data at hand."""

@@ -1,0 +1,1 @@
+"""The joint-learning paper's network: pose, gesture and reconstruction from one feature."""

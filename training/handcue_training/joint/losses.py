@@ -1,0 +1,68 @@
+"""Equations 5 to 9: each sample's own switches decide which terms it takes part in."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from handcue_training.joint.presets import Preset
+from handcue_training.loop import Batch
+
+PALM_LENGTH_M = 0.09
+DEPTH_WEIGHT = 0.3  # the teacher's depth is noisier than its x and y
+
+
+def joint_losses(outputs: dict[str, Tensor], batch: Batch, preset: Preset) -> dict[str, Tensor]:
+    terms = _paper_losses(outputs, batch)
+    terms = {name: term * preset.paper_terms_weight for name, term in terms.items()}
+    return terms | _tracking_losses(outputs, batch) if preset.tracks else terms
+
+
+def _switched(per_sample: Tensor, switch: Tensor) -> Tensor:
+    return (per_sample * switch).mean()
+
+
+def _paper_losses(outputs: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
+    # Datasets name one shape differently (V, peace, 2), so each competes only within its own.
+    logits = outputs["gesture"].masked_fill(~batch["vocabulary"], -1e4)
+    gesture = functional.cross_entropy(logits, batch["gesture"], reduction="none")
+    relative = (outputs["relative_pose"] - batch["relative_pose"]).square().mean(dim=1).sum(dim=1)
+    angles, placement = (outputs["view"] - batch["view"]).split(3, dim=1)
+    angles = torch.remainder(angles + math.pi, 2 * math.pi) - math.pi
+    view = torch.cat([angles, placement], dim=1).square().mean(dim=1)
+    terms = {
+        "gesture": _switched(gesture, batch["has_gesture"]),
+        "relative_pose": _switched(relative, batch["has_relative_pose"]),
+        "view": _switched(view, batch["has_view"]),
+    }
+    if "reconstruction" in outputs:
+        picture, mean, log_variance = (
+            outputs[name] for name in ("reconstruction", "mean", "log_variance")
+        )
+        original = functional.adaptive_avg_pool2d(batch["image"], picture.shape[-1])
+        divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum() / 2
+        # Equation 8 as a whole is taken for each pixel, so that it does not drown the rest.
+        terms["reconstruction"] = ((picture - original).abs().sum() + divergence) / picture.numel()
+    return terms
+
+
+def _tracking_losses(outputs: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
+    def distance(gaps: Tensor) -> Tensor:
+        return (gaps.square().sum(dim=2) + 1e-7).sqrt().mean(dim=1)
+
+    def log_loss(name: str) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(
+            outputs[name], batch[name], reduction="none"
+        )
+
+    gaps = outputs["landmarks"] - batch["landmarks"]
+    world_gaps = (outputs["world_m"] - batch["world_m"]) / PALM_LENGTH_M
+    has_hand, has_depth = batch["has_landmarks"], batch["has_view"]
+    return {
+        "landmarks": 10 * _switched(distance(gaps[..., :2]), has_hand),
+        "depth": 10 * DEPTH_WEIGHT * _switched(distance(gaps[..., 2:]), has_depth),
+        "world": 1.5 * _switched(distance(world_gaps), has_depth),
+        "presence": 0.3 * log_loss("presence").mean(),
+        "handedness": 0.1 * _switched(log_loss("right"), has_hand),
+    }

@@ -1,0 +1,86 @@
+"""Sections 3.2 to 3.5 of the joint-learning paper, and the outputs that a tracker needs."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from handcue_training.joint.presets import Preset
+from handcue_training.layers import ConvNorm, inverted_residuals, plain_stem
+
+LATENT_SIZE = 128
+TOTAL_STRIDE = 32
+# The tracking head's units, chosen so that all of its outputs vary about equally.
+LANDMARK_UNIT = 0.1  # of the crop's side
+WORLD_UNIT_M = 0.03
+FEATURE_SCALE = 0.3  # slows the heads, whose many inputs move together
+
+
+class JointNetwork(nn.Module):
+    def __init__(self, preset: Preset, gesture_count: int) -> None:
+        super().__init__()
+        self.preset, self.gesture_count = preset, gesture_count
+        self.stem = plain_stem(preset.stem)
+        self.blocks = nn.Sequential(*inverted_residuals(preset.stem[-1][0], list(preset.blocks)))
+        features = preset.feature_size
+        self.top = nn.Sequential(ConvNorm(preset.blocks[-1].outputs, features))
+        self.latent = nn.Linear(features, 2 * LATENT_SIZE)  # the paper's 1x1 convolution
+        self.gesture = nn.Sequential(
+            nn.Linear(LATENT_SIZE, 512), nn.ReLU(), nn.Linear(512, gesture_count)
+        )
+        self.pose = nn.Sequential(
+            nn.Linear(LATENT_SIZE, 256), nn.ReLU(), nn.Linear(256, 128), nn.ReLU()
+        )
+        self.relative_pose = nn.Linear(128, 63)
+        self.view = nn.Linear(128, 6)
+        self.decoder = _decoder(preset)
+        if preset.tracks:
+            self.top.append(ConvNorm(features, features, 3, depthwise=True))
+            # A plain mean forgets where things are; each channel learns which cells count.
+            cells = preset.input_px // TOTAL_STRIDE
+            self.cell_weights = nn.Parameter(torch.ones(features, cells, cells))
+            # Fixed, because a batch's own mean would shake every landmark in it.
+            self.feature_mean = nn.Buffer(torch.zeros(features))
+            self.tracking = nn.Linear(features, 128)
+
+    def shared_feature(self, image: Tensor) -> Tensor:
+        maps: Tensor = self.top(self.blocks(self.stem(image)))
+        if self.preset.tracks:
+            pooled = (maps * self.cell_weights).mean(dim=(2, 3))
+            return (pooled - self.feature_mean) * FEATURE_SCALE
+        return maps.mean(dim=(2, 3))
+
+    def forward(self, image: Tensor, *, reconstruct: bool = False) -> dict[str, Tensor]:
+        feature = self.shared_feature(image)
+        mean, log_variance = self.latent(feature).chunk(2, dim=1)
+        pose = self.pose(mean)
+        outputs = {
+            "mean": mean,
+            "log_variance": log_variance,
+            "gesture": self.gesture(mean),
+            "relative_pose": self.relative_pose(pose).unflatten(1, (21, 3)),
+            "view": self.view(pose),
+        }
+        if reconstruct:
+            # Equation 4 prints e^σ / 2, but equation 8's KL term holds only for e^(σ / 2).
+            sample = mean + (log_variance / 2).exp() * torch.randn_like(mean)
+            outputs["reconstruction"] = self.decoder(sample)
+        if self.preset.tracks:
+            landmarks, presence, right, world = self.tracking(feature).split([63, 1, 1, 63], dim=1)
+            center = landmarks.new_tensor([0.5, 0.5, 0.0])
+            outputs["landmarks"] = landmarks.unflatten(1, (21, 3)) * LANDMARK_UNIT + center
+            outputs["presence"], outputs["right"] = presence[:, 0], right[:, 0]
+            outputs["world_m"] = world.unflatten(1, (21, 3)) * WORLD_UNIT_M
+        return outputs
+
+
+def _decoder(preset: Preset) -> nn.Sequential:
+    widths = preset.decoder_widths
+    side = preset.decoded_px >> len(widths)
+    layers: list[nn.Module] = [
+        nn.Linear(LATENT_SIZE, widths[0] * side * side),
+        nn.Unflatten(1, (widths[0], side, side)),
+    ]
+    for inputs, outputs in pairwise((*widths, 3)):
+        layers += [nn.ReLU(), nn.ConvTranspose2d(inputs, outputs, 4, stride=2, padding=1)]
+    return nn.Sequential(*layers, nn.Sigmoid())

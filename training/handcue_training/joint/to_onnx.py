@@ -1,0 +1,76 @@
+"""The joint network's inference path as ONNX."""
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from handcue_training.joint.network import (
+    FEATURE_SCALE,
+    LANDMARK_UNIT,
+    LATENT_SIZE,
+    WORLD_UNIT_M,
+    JointNetwork,
+)
+from handcue_training.layers import conv_norms
+from handcue_training.onnx_graph import Graph
+
+
+@torch.no_grad()
+def joint_to_onnx(network: JointNetwork, *, quantize: bool = True) -> onnx.ModelProto:
+    """A tracker gives the output that core.networks describes. The paper's network gives its
+    gesture logits, relative pose, view and latent mean, in that order."""
+    side = network.preset.input_px
+    graph, maps = Graph(side, quantize=quantize), "image"
+    for layer in conv_norms(network.stem):
+        maps, side = graph.conv_norm(maps, side, layer)
+    for block in network.blocks:
+        maps, side = graph.block(maps, side, block)
+    for layer in conv_norms(network.top):
+        maps, side = graph.conv_norm(maps, side, layer)
+    if network.preset.tracks:
+        maps = graph.node("Mul", maps, graph.weights(network.cell_weights))
+    feature = graph.node("Flatten", graph.node("GlobalAveragePool", maps))
+    heads = _tracker_heads if network.preset.tracks else _paper_heads
+    parts, width = heads(graph, network, feature)
+    return graph.finish(graph.node("Concat", *parts, axis=1), [1, width])
+
+
+def _dense(graph: Graph, source: str, weight: Tensor, bias: Tensor) -> str:
+    return graph.node("Gemm", source, graph.weights(weight), bias, transB=1)
+
+
+def _latent_mean(graph: Graph, network: JointNetwork, feature: str) -> str:
+    weight, bias = network.latent.weight[:LATENT_SIZE], network.latent.bias[:LATENT_SIZE]
+    return _dense(graph, feature, weight, bias)
+
+
+def _tracker_heads(graph: Graph, network: JointNetwork, feature: str) -> tuple[list[str], int]:
+    side = network.preset.input_px
+    feature = graph.node("Add", feature, -network.feature_mean)
+    feature = graph.node("Mul", feature, torch.tensor([FEATURE_SCALE]))
+    landmarks, chances, world = network.tracking.weight.split([63, 2, 63])
+    landmark_bias, chance_bias, world_bias = network.tracking.bias.split([63, 2, 63])
+    unit_px, center_px = LANDMARK_UNIT * side, torch.tensor([side / 2, side / 2, 0.0] * 21)
+    parts = [
+        _dense(graph, feature, landmarks * unit_px, landmark_bias * unit_px + center_px),
+        graph.node("Sigmoid", _dense(graph, feature, chances, chance_bias)),
+        _dense(graph, feature, world * WORLD_UNIT_M, world_bias * WORLD_UNIT_M),
+        _latent_mean(graph, network, feature),
+    ]
+    return parts, network.tracking.out_features + LATENT_SIZE
+
+
+def _paper_heads(graph: Graph, network: JointNetwork, feature: str) -> tuple[list[str], int]:
+    def through(source: str, *layers: nn.Module) -> str:
+        for layer in layers:
+            if isinstance(layer, nn.Linear):
+                source = _dense(graph, source, layer.weight, layer.bias)
+            else:
+                source = graph.node("Relu", source)
+        return source
+
+    mean = _latent_mean(graph, network, feature)
+    pose = through(mean, *network.pose)
+    parts = [through(mean, *network.gesture), through(pose, network.relative_pose)]
+    width = network.gesture_count + 63 + 6 + LATENT_SIZE
+    return [*parts, through(pose, network.view), mean], width
