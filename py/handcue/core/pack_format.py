@@ -74,9 +74,10 @@ class Reader:
         sizes = [feature_count(features) + latent_size, *hidden, gesture_count + 1]
         fits = len(hidden) < MAX_LAYERS and all(0 < size <= MAX_LAYER_WIDTH for size in sizes)
         require(fits, f"it exceeds {MAX_LAYERS} layers of {MAX_LAYER_WIDTH} units")
+        # Without BLAS, a product is a third faster when each unit's weights lie together ("F").
         layers = tuple(
             Layer(
-                self._array("<f2", inputs * outputs).astype(np.float32).reshape(inputs, outputs),
+                self._array("<f2", inputs * outputs).reshape(inputs, outputs).astype("f4", "F"),
                 self._array("<f4", outputs),
             )
             for inputs, outputs in pairwise(sizes)

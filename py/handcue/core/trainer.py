@@ -205,7 +205,7 @@ class _Fit:
         biases = [layer.biases for layer in self._layers]
         weights[-1], biases[-1] = weights[-1] * sharpness, biases[-1] * sharpness
         weights[0] = weights[0] * self._scale[:, None]
-        weights = [each.astype(np.float16).astype(np.float32) for each in weights]
+        weights = [each.astype(np.float16).astype(np.float32, "F") for each in weights]
         biases[0] = biases[0] - self._mean @ weights[0]
         layers = tuple(map(Layer, weights, biases))
         return Head(self._features, self._set.either_hand, layers, self._latent_size)

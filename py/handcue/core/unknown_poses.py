@@ -18,6 +18,7 @@ BONE_LENGTHS = np.array(
     [[0.40, 0.24, 0.21], [0.44, 0.27, 0.22], [0.41, 0.26, 0.22], [0.32, 0.21, 0.19]], np.float32
 )
 THUMB_BONE_LENGTHS = np.array([0.36, 0.30, 0.25], np.float32)
+FINGER_LENGTHS = np.concatenate([[THUMB_BONE_LENGTHS], BONE_LENGTHS]).sum(axis=1)
 FULL_CURL_RAD = np.radians([75, 100, 50], dtype=np.float32)
 FAN_RAD = np.radians([9, 0, -8, -20], dtype=np.float32)
 # Directions of the thumb's bones (across the palm, along it, out of it): stretched out, beside
@@ -31,11 +32,14 @@ THUMB_POSES = np.array(
     np.float32,
 )
 TURNED_SHARE, FANNED_SHARE = 0.15, 0.15
+COPIED_SHARE = 0.5
+SWING = 0.35
 MIN_TURN_RAD = 1.3
 GAP_WEIGHT = 1.5
 MIN_CHANGE = 0.6  # in hand radii: how far some fingertip must be from every known pose's
 KNOWN_SAMPLES = 1000
 
+_NOT_THUMB = np.arange(5) > 0
 _JOINTS = FINGER_CHAINS[:, 2:]
 _TIPS = FINGER_CHAINS[:, 4]
 
@@ -53,11 +57,14 @@ def unknown_poses(known: Hands, count: int, dice: Dice) -> Hands:
     angles[:, 2] = dice.uniform(MIN_TURN_RAD, 2 * np.pi - MIN_TURN_RAD, count) * turned
     turn = rotations(angles)
     bones = _random_bones(count, dice).reshape(count, 15, 3)
+    # Half of the changed fingers copy another of the same hand, and so keep a tracker's look.
+    copied = changed & dice.chance(COPIED_SHARE, count, 1) & _NOT_THUMB
+    donors = np.where(copied, dice.integers(4, count * 5).reshape(count, 5) + 1, np.arange(5))
+    donor_scale = (FINGER_LENGTHS / FINGER_LENGTHS[donors])[:, :, None, None]
     # The fingers on either side of one gap swing apart, or together.
-    swing = np.where(np.arange(5) <= dice.integers(3, count)[:, None] + 1, 1, -1) * (
-        np.arange(5) > 0
-    )
-    swing = (swing * dice.uniform(-0.3, 0.3, count, 1) * fanned[:, None]).astype(np.float32)
+    outwards = np.where(np.arange(5) <= dice.integers(3, count)[:, None] + 1, 1, -1) * _NOT_THUMB
+    swing = outwards.astype(np.float32) * dice.uniform(-SWING, SWING, count, 1) * fanned[:, None]
+    swing += dice.uniform(-SWING, SWING, count, 5) * copied
     side = np.where(source.right_probability >= 0.5, 1, -1).astype(np.float32)
 
     def posed(points: Floats) -> Floats:
@@ -66,11 +73,11 @@ def unknown_poses(known: Hands, count: int, dice: Dice) -> Hands:
         size = np.linalg.norm(points[:, MIDDLE_KNUCKLE] - points[:, WRIST], axis=1)
         knuckles = points[:, FINGER_CHAINS[:, 1:2]]
         anew = (bones @ frame * size[:, None, None]).reshape(count, 5, 3, 3)
-        kept = points[:, _JOINTS] - knuckles
+        kept = (points[:, _JOINTS] - knuckles)[np.arange(count)[:, None], donors] * donor_scale
         reach = np.maximum(kept @ along[:, None, :, None], 0)
         kept = kept + reach * swing[:, :, None, None] * across[:, None, None]
         points = points.copy()
-        points[:, _JOINTS] = knuckles + np.where(changed[:, :, None, None], anew, kept)
+        points[:, _JOINTS] = knuckles + np.where((changed & ~copied)[:, :, None, None], anew, kept)
         return normalized(points @ turn)
 
     made = Hands(posed(source.landmarks_px), posed(source.world_m), source.right_probability)
@@ -95,7 +102,7 @@ def _random_bones(count: int, dice: Dice) -> Floats:
     blend = uniform(0, 1, len(THUMB_POSES)) ** 6
     thumb = unit((blend @ THUMB_POSES.reshape(len(THUMB_POSES), 9)).reshape(count, 1, 3, 3))
     bones = np.concatenate([thumb * THUMB_BONE_LENGTHS[:, None], fingers], axis=1)
-    return np.cumsum(bones, axis=2) * uniform(0.85, 1.15, 1, 1, 1)
+    return np.cumsum(bones * uniform(0.7, 1.3, 5, 3, 1), axis=2) * uniform(0.8, 1.15, 1, 1, 1)
 
 
 def _novelty(made: Hands, known: Hands) -> Floats:
