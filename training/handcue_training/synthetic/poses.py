@@ -19,6 +19,7 @@ RESTING_VIEWS = (
     View(spin=(-200, -100), pitch=(-50, 50), lean=(50, 140)),
     View(spin=(-30, 60), pitch=(70, 140), lean=(-30, 30)),
 )
+ODD_PATTERNS = ("0001", "0100", "0010", "0011", "0110", "1011", "1101")  # index to pinky
 RAISED_VIEWS = (View(spin=(-100, 100)), View(spin=(-180, 180)))
 
 
@@ -29,16 +30,44 @@ def sample_hand(name: str, rng: Generator, variation: float = 1.0) -> Hand:
 
 
 def idle_hand(rng: Generator) -> Hand:
-    """A relaxed hand: the fingers curl loosely, each a little more than the one before."""
-    # A raised hand that is nearly flat is an open palm, however lazy.
-    views, least_curl = (RAISED_VIEWS, (22, 36)) if rng.random() < 0.3 else (RESTING_VIEWS, (2, 6))
-    knuckle, middle, cascade = rng.uniform((*least_curl, 0), (45, 52, 8))
-    index, second, third, pinky = (
-        Finger((knuckle + more - 6, knuckle + more + 6), (middle + more - 7, middle + more + 7))
-        for more in cascade * np.arange(4)
+    """A hand that hangs, lies on a table or rests on the body."""
+    return _loose_hand((2, 6), RESTING_VIEWS, rng)
+
+
+def relaxed_hand(rng: Generator) -> Hand:
+    """A raised hand, loosely curled. Any flatter and it would be an open palm, however lazy."""
+    return _loose_hand((22, 36), RAISED_VIEWS, rng)
+
+
+def pinching_hand(rng: Generator) -> Hand:
+    """Thumb and index finger touch or nearly do, and the other fingers are not raised as in OK."""
+    rest = (shapes.HALF, shapes.RING, shapes.DOWN)[rng.integers(3)]
+    thumb = Thumb(8, (2, 11 + max(rng.uniform(-30, 45), 0), 0), 3, 15)
+    fingers = (Finger((25, 55), (30, 65)), rest, rest, rest)
+    return hand_in_shape(Shape(fingers, shapes.PARALLEL, (thumb,), RAISED_VIEWS[:1]), rng)
+
+
+def turned_hand(rng: Generator) -> Hand:
+    """A thumb held sideways, or a finger that points sideways or down."""
+    if rng.random() < 0.5:
+        shape, view = GESTURES["ThumbUp"][0], View(15, (-25, 25), (-20, 90), (-18, 18))
+        if rng.random() < 0.4:
+            view = view._replace(spin=(150, 210), pitch=(-20, 30))
+    else:
+        shape = GESTURES["PointingUp"][0]
+        view = View(spin=(-180, 180), lean=(75, 285))
+    return hand_in_shape(shape._replace(views=(view,)), rng)
+
+
+def odd_hand(rng: Generator) -> Hand:
+    """Some fingers straight and the others folded, in a pattern that no gesture has."""
+    pattern = ODD_PATTERNS[rng.integers(len(ODD_PATTERNS))]
+    index, middle, ring, pinky = (shapes.UP if up == "1" else shapes.DOWN for up in pattern)
+    # With the thumb out, a raised pinky would be CallMe.
+    thumbs = (shapes.OVER_INDEX,) if pattern == "0001" else (shapes.OVER_RING, shapes.AJAR)
+    return hand_in_shape(
+        Shape((index, middle, ring, pinky), shapes.PARALLEL, thumbs, shapes.FRONTAL), rng
     )
-    thumb = Thumb(6, (24, 18, -14), 7, least_bend=(0, 14))
-    return hand_in_shape(Shape((index, second, third, pinky), (2, 0, -1, -4), (thumb,), views), rng)
 
 
 def in_between_hand(rng: Generator) -> Hand:
@@ -66,7 +95,7 @@ def random_hand(rng: Generator) -> Hand:
 def any_hand(rng: Generator) -> Hand:
     """A mix of everything, from any side, for training keypoint networks."""
     if rng.random() < 0.4:
-        return (idle_hand, in_between_hand, random_hand)[rng.integers(3)](rng)
+        return (idle_hand, relaxed_hand, in_between_hand, random_hand)[rng.integers(4)](rng)
     hand = sample_hand(rng.choice(list(NAMED_SHAPES)), rng)
     return hand if rng.random() < 0.6 else replace(hand, rotation=_rotation(ANY_VIEW, rng, 1))
 
@@ -104,6 +133,17 @@ def hand_in_shape(shape: Shape, rng: Generator, variation: float = 1.0) -> Hand:
         right=_choose(2, rng, variation) == 0,
         build=build,
     )
+
+
+def _loose_hand(least_curl_deg: shapes.Range, views: tuple[View, ...], rng: Generator) -> Hand:
+    """Slack fingers curl, each a little more than the one before."""
+    knuckle, middle, cascade = rng.uniform((*least_curl_deg, 0), (45, 52, 8))
+    index, second, third, pinky = (
+        Finger((knuckle + more - 6, knuckle + more + 6), (middle + more - 7, middle + more + 7))
+        for more in cascade * np.arange(4)
+    )
+    thumb = Thumb(6, (24, 18, -14), 7, least_bend=(0, 14))
+    return hand_in_shape(Shape((index, second, third, pinky), (2, 0, -1, -4), (thumb,), views), rng)
 
 
 def _rotation(view: View, rng: Generator, variation: float) -> Floats:
