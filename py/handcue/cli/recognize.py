@@ -28,12 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--draw", type=Path, metavar="DIR", help="save copies with the hands drawn on them"
     )
+    parser.add_argument("--rules", metavar="FILE.py", help="a Python file of your own rules")
     add_recognizer_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     failures = 0
-    with Recognizer(**recognizer_options(args)) as recognizer:
+    with Recognizer(rules=args.rules, **recognizer_options(args)) as recognizer:
         for given in args.paths:
             files = _files(given, args.draw)
             if not files:

@@ -67,7 +67,7 @@ class Engine:
 
     def deliver(self, request: Request, output: Floats | None) -> None:
         """Answers the very object that `search` returned, with None if the detector failed."""
-        self._stream.deliver(request, output)
+        self._stream.lookout.deliver(request, output)
 
     @property
     def is_tracking(self) -> bool:

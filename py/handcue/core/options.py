@@ -32,7 +32,7 @@ class Options:
 
     max_hands: int | None = None
     gestures: str = "everyday"
-    classifier: Literal["neural", "rules"] = "rules"
+    classifier: Literal["neural", "rules"] = "neural"
     quality: Quality = "fast"
     input_mirrored: bool = False
     smoothing: bool = True

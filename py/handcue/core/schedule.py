@@ -11,14 +11,15 @@ SHORTEST_STEP_MS = 0.1
 PICKUP_MS = 300.0
 SLOW_PICKUP_MS = 600.0
 LONG_EMPTY_MS = 10_000.0
-# A hand that was just lost is most likely still in view, so it is looked for at the top rate.
+# Between those searches come close looks, at the top rate, where a hand probably is.
 SHORTEST_INTERVAL_MS = 60.0
-# So is something new that is nearly a hand. A restless scene must not keep that rate up.
-HURRY_MS, HURRY_EVERY_MS = 300.0, 3000.0
+# For something new that is nearly a hand. A restless scene must not keep that rate up.
+CURIOUS_MS, CURIOUS_EVERY_MS = 300.0, 3000.0
 
-# lost: a tracked hand just vanished. room: fewer hands than asked for are tracked.
-# idle: every slot is taken, but one by a hand that would give way. none: nothing to look for.
-Need = Literal["lost", "room", "idle", "none"]
+# room: fewer hands than asked for are tracked. idle: every slot is taken, but one by a hand that
+# would give way. none: there is nothing to look for.
+Need = Literal["room", "idle", "none"]
+View = Literal["whole", "close"]
 
 
 class Clock:
@@ -49,41 +50,46 @@ class DetectorSchedule:
     """Searches as seldom as the pickup times allow."""
 
     def __init__(self) -> None:
-        self._started_ms = -math.inf
+        self._started_ms = self._whole_started_ms = self._curious_ms = -math.inf
         self._delay_ms = 0.0
-        self._hurried_ms = -math.inf
-        self.unseen_ms = 0.0  # how long a hand that the last search found may have been in view
         self._hand_seen_ms: float | None = None
+        self.unseen_ms = 0.0  # how long a hand that the last search found may have been in view
 
-    def is_due(self, need: Need, now_ms: float, frame_ms: float) -> bool:
+    def start(self, need: Need, has_spot: bool, now_ms: float, frame_ms: float) -> View | None:
+        """The search that this frame gets. `has_spot`: there is a place worth a close look."""
         if self._hand_seen_ms is None:
             self._hand_seen_ms = now_ms
-        if need == "none":
-            return False
-        waited_ms = now_ms - self._started_ms
-        if waited_ms < SHORTEST_INTERVAL_MS:
-            return False
-        if need == "lost" or now_ms - self._hurried_ms < HURRY_MS:
-            return True
+        rested_ms = now_ms - self._started_ms
+        if need == "none" or rested_ms < SHORTEST_INTERVAL_MS:
+            return None
         relaxed = need == "idle" or now_ms - self._hand_seen_ms > LONG_EMPTY_MS
-        # Due when waiting for one more frame would break the promise.
-        return waited_ms + frame_ms + self._delay_ms >= (SLOW_PICKUP_MS if relaxed else PICKUP_MS)
-
-    def search_started(self, now_ms: float) -> None:
-        self.unseen_ms = now_ms - self._started_ms if self._started_ms > -math.inf else 0.0
+        # The whole frame is due when waiting for the next chance would break the promise.
+        next_chance_ms = frame_ms + (max(self._delay_ms, SHORTEST_INTERVAL_MS) if has_spot else 0)
+        pickup_ms = now_ms - self._whole_started_ms + next_chance_ms + self._delay_ms
+        whole = pickup_ms >= (SLOW_PICKUP_MS if relaxed else PICKUP_MS)
+        if not (whole or has_spot):
+            return None
+        self.unseen_ms = rested_ms if math.isfinite(rested_ms) else 0.0
         self._started_ms = now_ms
+        if whole:
+            self._whole_started_ms = now_ms
+        return "whole" if whole else "close"
 
     def search_applied(self, now_ms: float) -> None:
-        self.unseen_ms += now_ms - self._started_ms
+        delay_ms = now_ms - self._started_ms
+        self.unseen_ms += delay_ms
         # The cap keeps a slow device from making up for its delay by searching without rest.
-        self._delay_ms = min(now_ms - self._started_ms, PICKUP_MS / 2)
+        self._delay_ms = min(delay_ms, PICKUP_MS / 2)
 
     def hand_seen(self, now_ms: float) -> None:
         self._hand_seen_ms = now_ms
 
-    def hurry(self, now_ms: float) -> None:
-        if now_ms - self._hurried_ms >= HURRY_EVERY_MS:
-            self._hurried_ms = now_ms
+    def get_curious(self, now_ms: float) -> None:
+        if now_ms - self._curious_ms >= CURIOUS_EVERY_MS:
+            self._curious_ms = now_ms
+
+    def is_curious(self, now_ms: float) -> bool:
+        return now_ms - self._curious_ms < CURIOUS_MS
 
     def search_soon(self) -> None:
-        self._started_ms = -math.inf
+        self._started_ms = self._whole_started_ms = -math.inf

@@ -4,33 +4,22 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from handcue.core.classifier import Classification, Classifier
-from handcue.core.crops import Crop
 from handcue.core.events import Cooldowns
 from handcue.core.interaction import Frame, Interaction
-from handcue.core.networks import NETWORKS, DetectorNetwork
-from handcue.core.options import MOST_HANDS, STREAM_HANDS, Options
-from handcue.core.palms import Palm, decode_palms
-from handcue.core.pose import Floats, HandPose
+from handcue.core.lookout import Lookout
+from handcue.core.networks import NETWORKS
+from handcue.core.options import STREAM_HANDS, Options
+from handcue.core.pose import HandPose
 from handcue.core.report import ForegroundJudge, describe_hand, flipped
 from handcue.core.result import EndReason, Event, Hand
-from handcue.core.schedule import Clock, DetectorSchedule, Need
-from handcue.core.steps import Request, Steps, detector_request, whole_frame
+from handcue.core.schedule import Clock, Need
+from handcue.core.steps import Request, Steps, whole_frame
 from handcue.core.swipes import LastSwipe
-from handcue.core.tracker import Track, Tracker, untracked
+from handcue.core.tracker import Track, Tracker
 
-PALM_SCORE = 0.5
-# With few searches each must count, and the keypoint network checks every palm anyway. Beside a
-# tracked hand the check would delay its frame, so there only likely palms get it.
-WEAK_PALM_SCORE = 0.3
 LOST_MS = 250.0  # a hand that is gone for this long ends its gesture and pinch
 JUDGE_EVERY_MS = 90.0
 IDLE_AFTER_MS = 400.0  # a hand stays foreground on its way from one gesture to the next
-
-
-class Search(NamedTuple):
-    request: Request
-    network: DetectorNetwork
-    min_score: float
 
 
 class Role:
@@ -61,16 +50,12 @@ class Stream:
         self._judge = judge
         self._judged_ms = 0.0
         self._clock = Clock()
-        self._schedule = DetectorSchedule()
+        self.lookout = Lookout()
         self._tracker = Tracker(ids)
         self._cooldowns = Cooldowns()
         self._last_swipe = LastSwipe()
-        self._false_palms: list[Crop] = []
         self._roles: dict[int, Role] = {}
         self._size = (0, 0)
-        self._search: Search | None = None
-        self._palms: list[Palm] | None = None
-        self._crops_at_search: list[Crop] = []
         self.visible: list[Track] = []
 
     def search(
@@ -79,25 +64,14 @@ class Stream:
         if not (width and height):
             return None
         self._resize(width, height)
-        now_ms = self._clock.peek(timestamp_ms)
-        need = self._need(options)
-        if self._search or not self._schedule.is_due(need, now_ms, self._clock.frame_ms):
-            return None
-        self._schedule.search_started(now_ms)
-        network = NETWORKS[options.quality].stream_detector
-        min_score = PALM_SCORE if self.visible and need != "lost" else WEAK_PALM_SCORE
-        request = detector_request(network, whole_frame(width, height))
-        self._search = Search(request, network, min_score)
-        self._crops_at_search = [track.expected_crop(now_ms) for track in self.visible]
-        return request
-
-    def deliver(self, request: Request, output: Floats | None) -> None:
-        search = self._search
-        if search is None or search.request is not request:
-            return
-        self._search = None
-        if output is not None:
-            self._palms = decode_palms(output, search.network, request.crop, search.min_score)
+        return self.lookout.search(
+            NETWORKS[options.quality].stream_detector,
+            whole_frame(width, height),
+            self._tracker.tracks,
+            self._need(options),
+            self._clock.peek(timestamp_ms),
+            self._clock.frame_ms,
+        )
 
     def step(
         self, width: int, height: int, timestamp_ms: float, options: Options, classifier: Classifier
@@ -106,17 +80,17 @@ class Stream:
         if width and height:
             self._resize(width, height)
             network = NETWORKS[options.quality].keypoints
-            palms = self._take_palms(now_ms)
+            palms = self.lookout.take_palms(self.visible, now_ms)
             tracks = yield from self._tracker.follow(network, palms, now_ms)
             if palms:
-                self._note_false_palms(palms, tracks)
+                self.lookout.note_outcome(palms, tracks, now_ms)
         else:
             tracks = self._tracker.assign([], now_ms)
         hands: list[Hand] = []
         events: list[Event] = []
         self.visible = []
         if tracks:
-            self._schedule.hand_seen(now_ms)
+            self.lookout.schedule.hand_seen(now_ms)
             hands, events = self._report(tracks, options, classifier)
         if len(self._roles) > len(self.visible):
             events = self._end_lost() + events
@@ -129,7 +103,7 @@ class Stream:
 
     def _need(self, options: Options) -> Need:
         if len(self.visible) < (options.max_hands or STREAM_HANDS):
-            return "lost" if len(self._tracker.tracks) > len(self.visible) else "room"
+            return "room"
         return "none" if all(map(self._is_foreground, self.visible)) else "idle"
 
     def _resize(self, width: int, height: int) -> None:
@@ -139,24 +113,8 @@ class Stream:
             track.rescale(width / self._size[0], height / self._size[1])
         for role in self._roles.values():
             role.interaction.forget_motion()
-        self._size, self._search, self._palms = (width, height), None, None
-        self._schedule.search_soon()
-
-    def _take_palms(self, now_ms: float) -> list[Palm]:
-        palms, self._palms = self._palms, None
-        if palms is None:
-            return []
-        self._schedule.search_applied(now_ms)
-        # A late detection shows a tracked hand where it was then.
-        crops = self._crops_at_search + [track.hand.next_crop for track in self.visible]
-        return untracked(palms, crops)[:MOST_HANDS]
-
-    def _note_false_palms(self, palms: list[Palm], tracks: list[Track]) -> None:
-        """One that stays in place is a face or a thing. A new one may be a hand arriving."""
-        false_palms = untracked(palms, [track.hand.next_crop for track in tracks])
-        if untracked(false_palms, self._false_palms):
-            self._schedule.hurry(self._clock.now_ms)
-        self._false_palms = [palm.crop for palm in false_palms]
+        self._size = (width, height)
+        self.lookout.start_over()
 
     def _report(
         self, tracks: list[Track], options: Options, classifier: Classifier
@@ -200,7 +158,7 @@ class Stream:
         roles = []
         for track, _, _ in sightings:
             if track.id not in self._roles:
-                unseen_ms = self._schedule.unseen_ms
+                unseen_ms = self.lookout.schedule.unseen_ms
                 interaction = Interaction(track.id, self._cooldowns, self._last_swipe, unseen_ms)
                 self._roles[track.id] = Role(interaction)
                 due = True

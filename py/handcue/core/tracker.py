@@ -20,7 +20,7 @@ FORGET_MS = 700.0  # how long its id waits for it
 LONGEST_PREDICTION_MS = 200.0
 # Distances are in crop sizes.
 LEAST_PREDICTED_MOVE = 0.04  # less is jitter, which prediction would amplify
-SAME_PALM_DISTANCE = 0.25
+STOPPED_DISTANCE = 0.25
 FARTHEST_MATCH = 1.5
 HANDEDNESS_MISMATCH_DISTANCE = 1.0
 HANDEDNESS_CUTOFF_HZ = 0.8
@@ -53,7 +53,7 @@ class Track:
         distance = min(
             crop_distance(hand.next_crop, self.expected_crop(now_ms)),
             # It may have stopped while out of sight.
-            crop_distance(hand.next_crop, self._crop) + SAME_PALM_DISTANCE,
+            crop_distance(hand.next_crop, self._crop) + STOPPED_DISTANCE,
         )
         return distance + HANDEDNESS_MISMATCH_DISTANCE * sides
 
@@ -145,11 +145,3 @@ class Tracker:
         new = [Track(next(self._ids), hand, now_ms) for hand in unclaimed.values()]
         self.tracks = kept + new
         return visible + new
-
-
-def untracked(palms: Sequence[Palm], tracked: Sequence[Crop]) -> list[Palm]:
-    return [
-        palm
-        for palm in palms
-        if all(crop_distance(palm.crop, crop) > SAME_PALM_DISTANCE for crop in tracked)
-    ]

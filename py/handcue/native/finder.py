@@ -10,7 +10,7 @@ from handcue.native.packs import load_foreground_judge
 
 
 class HandFinder:
-    def __init__(self, quality: Quality = "fast", threads: int | None = None) -> None:
+    def __init__(self, quality: Quality = "fast", threads: int = 1) -> None:
         self.networks = NETWORKS[quality]
         self._host = Host(threads)
         self._judge = load_foreground_judge()

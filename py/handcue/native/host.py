@@ -1,6 +1,5 @@
 """Runs the core's requests with OpenCV and onnxruntime."""
 
-import os
 from typing import Any
 
 import cv2
@@ -13,8 +12,6 @@ from handcue.core.steps import Outcome, Request, Steps
 from handcue.native.assets import model_path
 from handcue.native.pixels import Pixels, cut_crop
 
-# The networks are small: more threads than this only wait on each other.
-MOST_USEFUL_THREADS = 4
 # Bilinear sampling skips pixels, and so aliases, once it shrinks by more than this.
 MOST_SHRINK = 2.0
 
@@ -53,8 +50,8 @@ def _halved(pixels: Pixels) -> Pixels:
 class Host:
     """Loads each network when it is first asked for."""
 
-    def __init__(self, threads: int | None = None) -> None:
-        self._threads = threads or min(os.cpu_count() or 1, MOST_USEFUL_THREADS)
+    def __init__(self, threads: int = 1) -> None:
+        self._threads = threads
         self._sessions: dict[str, Any] = {}
 
     def run(self, steps: Steps[Outcome], picture: Picture) -> Outcome:

@@ -1,5 +1,6 @@
 """Loading the classifiers that options name."""
 
+import os
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -8,8 +9,9 @@ from handcue.core.foreground import ForegroundModel
 from handcue.core.gesture_set import GestureSet
 from handcue.core.options import Options
 from handcue.core.pack import MAX_PACK_BYTES, Pack
+from handcue.core.user_rules import rules_from_source
 from handcue.errors import HandcueError
-from handcue.native.assets import MODELS_DIR, model_path
+from handcue.native.assets import model_path
 
 BUILT_IN_PACKS = ("everyday", "asl")
 DOWNLOAD_TIMEOUT_S = 30
@@ -32,11 +34,17 @@ def load_pack(source: str) -> Pack:
         raise HandcueError(f"{source}: {error}") from error
 
 
-def load_classifier(options: Options) -> GestureSet:
-    return GestureSet(None if options.classifier == "rules" else load_pack(options.gestures))
+def load_classifier(options: Options, rules: str | os.PathLike[str] | None = None) -> GestureSet:
+    gestures = GestureSet(None if options.classifier == "rules" else load_pack(options.gestures))
+    if rules is not None:
+        path = Path(rules)
+        try:
+            source = path.read_bytes()
+        except OSError as error:
+            raise HandcueError(f"Cannot read the rules {path}: {error.strerror}.") from error
+        gestures.set_rules(rules_from_source(source, path.name))
+    return gestures
 
 
-def load_foreground_judge() -> ForegroundModel | None:
-    if not (MODELS_DIR / "foreground.handcue").exists():
-        return None
+def load_foreground_judge() -> ForegroundModel:
     return ForegroundModel(Pack.from_bytes(model_path("foreground.handcue").read_bytes()))

@@ -22,19 +22,22 @@ from handcue.native.packs import load_classifier, load_foreground_judge
 class Recognizer:
     """Finds hands and names their gestures, in photos and in one stream of frames.
 
-    The keywords are those of `handcue.core.options.Options`. `threads` is how many cores a network
-    may use. Calls from several threads are safe, and take turns.
+    The keywords are those of `handcue.core.options.Options`. `rules` is a Python file of your own
+    rules, which is run as code. `threads` is how many cores a network may use: more are a little
+    quicker on an idle machine and slower on a busy one. Calls from several threads take turns.
     """
 
     def __init__(
         self,
         *,
         gestures: str | os.PathLike[str] = "everyday",
-        threads: int | None = None,
+        rules: str | os.PathLike[str] | None = None,
+        threads: int = 1,
         **options: Any,
     ) -> None:
         self.options = Options(gestures=os.fspath(gestures), **options)
-        self._engine = Engine(self.options, load_classifier(self.options), load_foreground_judge())
+        classifier = load_classifier(self.options, rules)
+        self._engine = Engine(self.options, classifier, load_foreground_judge())
         self._host = Host(threads)
         self._lock = threading.Lock()
         self._closed = False
