@@ -23,3 +23,11 @@ def edits_file(tmp_path_factory, monkeypatch):
     path = tmp_path_factory.getbasetemp() / "edits" / uuid.uuid4().hex / "edits.json"
     monkeypatch.setenv("HANDCUE_EDITS", str(path))
     return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """No test is served by an extraction that an earlier version of the code cached."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HANDCUE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -37,10 +37,8 @@ def write_batches(
     header = {"version": FORMAT_VERSION, "sources": _ways_to(source, path) if source else []}
     schema = _schema(latent_size).with_metadata({METADATA_KEY: json.dumps(header)})
     texts = [name for name, column in COLUMNS.items() if column.dtype is object]
-    with (
-        atomic_write(path) as file,
-        pq.ParquetWriter(file, schema, use_dictionary=texts, write_page_checksum=True) as writer,
-    ):
+    options = {"use_dictionary": texts, "write_page_checksum": True, "write_statistics": False}
+    with atomic_write(path) as file, pq.ParquetWriter(file, schema, **options) as writer:
         for batch in batches:
             columns = batch.with_latent_size(latent_size).columns()
             arrays = [_to_arrow(columns[field.name], field.type) for field in schema]
@@ -93,12 +91,12 @@ def _check_header(file: pq.ParquetFile, path: Path) -> Path | None:
             f"{path} has dataset format {header['version']}, and this handcue reads up to "
             f"{FORMAT_VERSION}. Upgrade handcue."
         )
-    latent_size = _list_size(schema.field("latent").type) if "latent" in schema.names else 0
-    if latent_size > MAX_LATENT_SIZE or not schema.equals(_schema(latent_size)):
-        raise ValueError("its columns differ from the format's")
     groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
     check_rows(max(file.metadata.num_rows, sum(group.num_rows for group in groups)), path)
     check_bytes(sum(group.total_byte_size for group in groups), MAX_DATASET_BYTES, path)
+    latent_size = _list_size(schema.field("latent").type) if "latent" in schema.names else 0
+    if latent_size > MAX_LATENT_SIZE or not schema.equals(_schema(latent_size)):
+        raise ValueError("its columns differ from the format's")
     sources = [(path.parent / source).resolve() for source in header["sources"]]
     return next((source for source in sources if os.access(source, os.F_OK)), None)
 

@@ -1,8 +1,10 @@
 """Spreads extraction over this machine's cores or over a Dask cluster."""
 
+import contextlib
 import os
 import signal
 import threading
+import time
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -24,6 +26,7 @@ from handcue.datasets.table import Dataset
 from handcue.errors import HandcueError
 
 TASKS_AHEAD = 3  # for each worker: enough to keep it busy, and a bound on memory
+MOST_CRASHES_IN_A_ROW = 4  # more are not the fault of the files
 CRASHED = "Reading it crashed the worker. It may be damaged, or too large for the memory."
 
 
@@ -100,13 +103,16 @@ def _submitted(executor: Executor, task: Task) -> Future[Dataset]:
 
 
 def _one_file_at_a_time(tasks: Iterable[Task]) -> Iterator[Dataset]:
-    pool = _pool(1)
+    pool, crashes_in_a_row = _pool(1), 0
     try:
         for task in tasks:
             for item, stamp in task.files:
                 try:
                     yield _submitted(pool, replace(task, files=((item, stamp),))).result()
-                except BrokenExecutor:
+                    crashes_in_a_row = 0
+                except BrokenExecutor as error:
+                    if (crashes_in_a_row := crashes_in_a_row + 1) > MOST_CRASHES_IN_A_ROW:
+                        raise HandcueError("Workers keep crashing. Is memory short?") from error
                     yield Dataset.from_rows([failure_row(item, CRASHED)])
                     pool = _pool(1)
     finally:
@@ -121,5 +127,8 @@ def _prepare_worker(parent_id: int) -> None:
 
 def _leave_with(parent_id: int) -> None:
     """A worker whose parent was killed would otherwise wait for work for ever."""
-    psutil.Process(parent_id).wait()
+    with contextlib.suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(1)

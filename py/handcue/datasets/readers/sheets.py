@@ -70,11 +70,28 @@ class Sheet:
         with self.files.open(self.name, MAX_SHEET_BYTES) as file:
             chunks = iter(lambda: file.read(1 << 20), b"")
             check_rows(sum(chunk.count(b"\n") for chunk in chunks), self.name)
-        for line in _lines(self.files, self.name, self.delimiter, self.first.number):
+        for line in self._all_lines():
             if len(line.cells) > width:
                 raise line.error(f"it has {len(line.cells)} cells, and the first row has {width}")
             if line.cells and (line.cells != self.first.cells or self.column("label") is None):
                 yield line
+
+    def _all_lines(self) -> Iterator[Line]:
+        skipped, delimiters = self.first.number, len(self.first.cells) - 1
+        below = islice(_text_lines(self.files, self.name), skipped, None)
+        reader = csv.reader(below, delimiter=self.delimiter, skipinitialspace=True)
+        number = skipped + 1
+        try:
+            for cells in reader:
+                line = Line(self.name, number, _cells(cells))
+                number = skipped + reader.line_num + 1
+                overflows = (cell.partition("\n")[2] for cell in cells)
+                spans_lines = number > line.number + 1
+                if spans_lines and any(o.count(self.delimiter) >= delimiters for o in overflows):
+                    raise line.error("a quote is not closed")
+                yield line
+        except csv.Error as error:
+            raise HandcueError(f"{self.name}, line {number}: {error}.") from error
 
 
 def open_sheet(files: Files, name: str, is_first: Callable[[list[str]], bool]) -> Sheet | None:
@@ -103,19 +120,6 @@ def parse_number(text: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) and abs(number) < 1e9 else None
-
-
-def _lines(files: Files, name: str, delimiter: str, skipped: int) -> Iterator[Line]:
-    below = islice(_text_lines(files, name), skipped, None)
-    reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            line = Line(name, skipped + reader.line_num, _cells(cells))
-            if any(cell.count("\n") > 0 and cell.count(delimiter) > 1 for cell in cells):
-                raise line.error("a quote that opens above this line swallows whole rows")
-            yield line
-    except csv.Error as error:
-        raise HandcueError(f"{name}, line {skipped + reader.line_num}: {error}.") from error
 
 
 def _text_lines(files: Files, name: str) -> Iterator[str]:

@@ -1,0 +1,98 @@
+"""HaGRID, COCO and YOLO annotations."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from handcue.datasets.readers import list_source
+from handcue.errors import HandcueError
+from tests.datasets.sources import POINTS, imported, listed, write
+
+BOX = (0.25, 0.5, 0.5, 0.25)
+HAGRID = {
+    "id-1": {
+        "bboxes": [BOX, BOX],
+        "labels": ["like", "no_gesture"],
+        "landmarks": [POINTS[:, :2].tolist(), []],
+        "leading_hand": "left",
+        "user_id": "u1",
+    }
+}
+COCO = {
+    "images": [
+        {"id": number, "file_name": f"{number}.jpg", "width": 200, "height": 100}
+        for number in (1, 2)
+    ],
+    "categories": [{"id": 0, "name": "hands"}, {"id": 7, "name": "01"}],
+    "annotations": [
+        {"image_id": 1, "category_id": 7, "bbox": [50, 50, 100, 25]},
+        {"image_id": 1, "category_id": 7, "bbox": [0, 0, 9, 9], "iscrowd": 1},
+    ],
+}
+
+
+def test_hagrid_with_its_photos(tmp_path):
+    write(tmp_path, {"ann_test/like.json": json.dumps(HAGRID), "photos/like/id-1.jpg": ""})
+    (item,) = list_source(tmp_path).items.values()
+    assert (item.name, item.subject, item.split) == ("photos/like/id-1.jpg", "u1", "test")
+    assert item.boxes == (("like", BOX), ("Negative", BOX))
+
+
+def test_hagrid_without_its_photos(tmp_path):
+    dataset = imported(write(tmp_path, {"like.json": json.dumps(HAGRID)}) / "like.json")
+    assert dataset.label.tolist() == ["like", "Negative"]
+    assert dataset.status.tolist() == ["hand", "no-hand"]
+    assert (dataset.right_probability[0], dataset.subject[0]) == (0, "u1")
+
+
+@pytest.mark.parametrize("name", ["annotations/instances_val2017.json", "val2017/_coco.json"])
+def test_coco(tmp_path, name):
+    write(tmp_path, ["train2017/1.jpg", "val2017/1.jpg", "val2017/2.jpg"])
+    items = list_source(write(tmp_path, {name: json.dumps(COCO)})).items
+    assert (items["val2017/1.jpg"].boxes, items["val2017/1.jpg"].split) == ((("01", BOX),), "val")
+    assert items["val2017/2.jpg"].label == "Negative"
+    assert items["train2017/1.jpg"].boxes == ()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "classes", "line"),
+    [
+        ("valid/{}/1", {"data.yaml": "names: [01, no]"}, "1 0.5 0.625 0.5 0.25"),
+        ("{}/val/1", {"set.yml": "names:\n  0: a\n  1: no"}, "\ufeff1\t0,5 0,625 0,5 0,25\r\n\r\n"),
+        ("val/1", {"classes.txt": "a\r\nno\r\n"}, "1.0 0.5 0.625 0.5 0.25 0.9"),
+        ("val/{}/1", {"data.yaml": "names: [a, no]"}, "1 .25 .5 .75 .5 .75 .75 .3 .7"),
+        ("val/{}/1", {"a.yaml": "names: [a, no]\nkpt_shape: [1, 2]"}, "1 .5 .625 .5 .25 .1 .1"),
+    ],
+)
+def test_yolo(tmp_path, pattern, classes, line):
+    files = {f"{pattern.format('images')}.jpg": "", f"{pattern.format('labels')}.txt": line}
+    (item,) = list_source(write(tmp_path, files | classes)).items.values()
+    assert (item.boxes, item.split) == ((("no", BOX),), "val")
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"labels/1.txt": "2 .5 .5 .1 .1", "data.yaml": "names: [a]"}, "class 2 has no name"),
+        ({"labels/1.txt": "\n0 320 240 50 50"}, "line 2: .* is not a box"),
+        ({"labels/1.txt": "", "data.yaml": "names: [a"}, "data.yaml is damaged"),
+        ({"like.json": json.dumps(HAGRID)[:-9]}, "like.json is damaged"),
+        ({"a.json": json.dumps(COCO | {"categories": []})}, "lacks the entry 7"),
+        ({"a.json": json.dumps(COCO).replace("1.jpg", "../1.jpg")}, "outside the dataset"),
+        ({"a.json": '{"format": "handcue-recording", "version": 99}'}, "Upgrade"),
+    ],
+)
+def test_damaged_annotations(tmp_path, files, message):
+    with pytest.raises(HandcueError, match=message):
+        list_source(write(tmp_path, files | {"images/1.jpg": ""}))
+
+
+def test_real_annotations(data_dir):
+    splits = Counter(listed(data_dir / "yolo-counts", "split").values())
+    assert splits == {"train": 587, "val": 167, "test": 85}
+    boxes = listed(data_dir / "hagrid-boxes", "boxes").values()
+    labels = Counter(label for each in boxes for label, _ in each)
+    assert labels == {"mute": 53, "dislike": 52, "Negative": 54}
+    hands = imported(data_dir / "landmarks/hagrid-v1")
+    assert (hands.found.sum(), (hands.label[hands.found] == "Negative").sum()) == (1955, 551)
