@@ -26,6 +26,19 @@ class OnDemandFinder:
         return PathFinder.find_spec(name, path)
 
 
-def install(restore: Callable[[str], None]) -> None:
+class ImportWatcher:
+    """Tells the watchdog of each new module: compiling many is slow, but it is no endless loop."""
+
+    def __init__(self, on_import: Callable[[], None]) -> None:
+        self._on_import = on_import
+        self._seen: set[str] = set()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        if name not in self._seen:
+            self._seen.add(name)
+            self._on_import()
+
+
+def install(restore: Callable[[str], None], on_import: Callable[[], None]) -> None:
     """`restore` puts the whole of "stdlib" or "numpy" in place. It is asked last, on a miss."""
-    sys.meta_path.append(OnDemandFinder(restore))
+    sys.meta_path[:] = [ImportWatcher(on_import), *sys.meta_path, OnDemandFinder(restore)]

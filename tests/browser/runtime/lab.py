@@ -61,7 +61,8 @@ class Lab:
 
     def wait_for_no_workers(self):
         while self.page.workers:
-            self.page.workers[0].wait_for_event("close")
+            with self.page.workers[0].expect_event("close", timeout=120_000):
+                pass
 
     def downloaded(self, stem):
         return any(f"/assets/{stem}." in url for url in self.requests)

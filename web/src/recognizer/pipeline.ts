@@ -23,6 +23,7 @@ export class Pipeline {
   #stillDetectorLoaded: boolean;
   #hasRules = false;
   #installs = 0;
+  #silentTicks = 0;
   gestures: string[] = [];
 
   static async start(
@@ -54,6 +55,7 @@ export class Pipeline {
       signal: life.signal,
       onFailure: (error) => this.stop(error),
       onNotice: (notice) => {
+        this.#silentTicks = 0;
         if (notice.type === "installing") this.#installs += notice.active ? 1 : -1;
       },
     });
@@ -131,14 +133,14 @@ export class Pipeline {
    */
   async #watched<Value>(call: Promise<Value>, runsRules: boolean): Promise<Value> {
     if (!runsRules) return call;
-    let silentTicks = 0;
     const heard = () => {
-      silentTicks = 0;
+      this.#silentTicks = 0;
     };
+    heard();
     const timer = setInterval(() => {
       this.#python.call("ping", []).then(heard, heard);
       if (this.#installs > 0) heard();
-      if (++silentTicks <= RULE_PATIENCE_S) return;
+      if (++this.#silentTicks <= RULE_PATIENCE_S) return;
       const message = `A rule ran for over ${RULE_PATIENCE_S} seconds and was stopped.`;
       this.stop(new HandcueError("rule", `${message} Does it have an endless loop?`));
     }, 1000);

@@ -74,5 +74,6 @@ export interface ProbeWorker {
 export type Notice =
   | { type: "alive"; lock: string }
   | { type: "lost"; message: string }
-  /** Python downloads or installs something, which must not be taken for an endless rule. */
+  /** Python imports, downloads or installs something, which must not be taken for an endless rule. */
+  | { type: "importing" }
   | { type: "installing"; active: boolean };

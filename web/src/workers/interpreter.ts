@@ -41,11 +41,13 @@ export class Interpreter {
 
   /** From now on, a failed import downloads what was cut. Start-up's failed imports must not. */
   restoreOnDemand(): void {
-    this.pyodide.pyimport("handcue.site.on_demand").install((part: "stdlib" | "numpy") => {
+    const restore = (part: "stdlib" | "numpy") => {
       const archive = download(this.#urls[part]);
       if (part === "stdlib") this.pyodide.FS.writeFile(STDLIB_ZIP, archive);
       else this.pyodide.unpackArchive(archive, "zip", { extractDir: SITE_PACKAGES });
-    });
+    };
+    const onImport = () => notify({ type: "importing" });
+    this.pyodide.pyimport("handcue.site.on_demand").install(restore, onImport);
   }
 
   /** Without its dependencies, which would come from another site. */
