@@ -74,15 +74,25 @@ def _files(given: str, draw_dir: Path | None) -> list[tuple[str, Path]]:
 
 def _report(recognizer: Recognizer, source: str, drawing: Path | None, *, as_json: bool) -> None:
     is_video = Path(source).suffix.lower() in VIDEO_SUFFIXES
-    for result in (_video if is_video else _photo)(recognizer, source, drawing):
-        if as_json:
+    results = (_video if is_video else _photo)(recognizer, source, drawing)
+    if as_json:
+        for result in results:
             print(f'{{"source":{_json_text(source)},{result.to_json()[1:]}')
-        elif is_video:
-            for event in result.events:
-                what = " ".join(filter(None, (event.type, event.name, event.direction)))
-                print(f"{source}: {result.timestamp_ms / 1000:.2f} s, hand {event.hand_id}: {what}")
-        else:
-            print(f"{source}: {_describe(result)}")
+    elif is_video:
+        _print_events(source, results)
+    else:
+        print(f"{source}: {_describe(next(results))}")
+
+
+def _print_events(source: str, results: Iterator[Result]) -> None:
+    frames = with_hands = 0
+    for result in results:
+        frames += 1
+        with_hands += bool(result.hands)
+        for event in result.events:
+            what = " ".join(filter(None, (event.type, event.name, event.direction)))
+            print(f"{source}: {result.timestamp_ms / 1000:.2f} s, hand {event.hand_id}: {what}")
+    print(f"{source}: hands in {with_hands} of {frames} frames")
 
 
 def _photo(recognizer: Recognizer, source: str, drawing: Path | None) -> Iterator[Result]:

@@ -14,6 +14,8 @@ from handcue.core.steps import Steps, keypoint_request
 MIN_PRESENCE = 0.5
 DEPTH_SCALE = 1 / 0.4  # MediaPipe's factor from the network's z to the scale of x and y
 MIN_CROP_PX = 4.0
+SANE_SUM_OF_SQUARES = 1e10
+ROUNDED_ONE = 1.001  # fast sigmoids overshoot a little
 # MediaPipe's test for two results that show one hand.
 DUPLICATE_POINTS, DUPLICATE_PALM_FRACTION, DUPLICATE_IOU = 10, 0.2, 0.2
 
@@ -43,28 +45,33 @@ def read_hand(
 ) -> FoundHand | None:
     values = output.astype(float)
     presence = values.item(PRESENCE)
-    if presence < min_presence or not math.isfinite(values.dot(values)):
+    right_probability = values.item(HANDEDNESS)
+    # Written so that NaN, which a failing GPU can give, fails each test.
+    sound = abs(right_probability) <= ROUNDED_ONE and values.dot(values) < SANE_SUM_OF_SQUARES
+    if not (sound and min_presence <= presence <= ROUNDED_ONE):
         return None
     x, y, size, rotation = crop
     cos, sin = math.cos(rotation), math.sin(rotation)
-    turn = np.array(((cos, sin, 0.0), (-sin, cos, 0.0), (0.0, 0.0, 1.0)))
     scale = size / network.input_px
-    landmarks_px = values[LANDMARKS].reshape(-1, 3).dot(turn)
-    landmarks_px *= (scale, scale, scale * DEPTH_SCALE)
-    landmarks_px += (x - size / 2 * (cos - sin), y - size / 2 * (sin + cos), 0.0)
+    across, down, depth = scale * cos, scale * sin, scale * DEPTH_SCALE
+    left_px, top_px = x - size / 2 * (cos - sin), y - size / 2 * (sin + cos)
+    # One array for both turns and the shift: in Pyodide, making arrays costs more than the sums.
+    to_frame = (across, down, 0.0, -down, across, 0.0, 0.0, 0.0, depth, left_px, top_px, 0.0)
+    rows = np.array((*to_frame, cos, sin, 0.0, -sin, cos, 0.0, 0.0, 0.0, 1.0)).reshape(7, 3)
+    landmarks_px = values[LANDMARKS].reshape(-1, 3).dot(rows[:3]) + rows[3]
     next_crop = crop_from_landmarks(landmarks_px, network.crop_style)
     if next_crop.size_px < MIN_CROP_PX:
         return None
-    world_m = values[WORLD].reshape(-1, 3).dot(turn)
+    world_m = values[WORLD].reshape(-1, 3).dot(rows[4:])
     latent = values[LATENT] if network.latent_size else None
     pose = HandPose(
         landmarks_px,
         world_m - world_m[MIDDLE_KNUCKLE],
-        values.item(HANDEDNESS),
+        right_probability,
         network.name,
         latent,
     )
-    return FoundHand(pose, presence, next_crop)
+    return FoundHand(pose, min(presence, 1.0), next_crop)
 
 
 def look_at(

@@ -18,7 +18,7 @@ from handcue.core.swipes import LastSwipe
 from handcue.core.tracker import Track, Tracker
 
 LOST_MS = 250.0  # a hand that is gone for this long ends its gesture and pinch
-JUDGE_EVERY_MS = 90.0
+JUDGE_EVERY_MS = 150.0
 IDLE_AFTER_MS = 400.0  # a hand stays foreground on its way from one gesture to the next
 
 

@@ -5,6 +5,7 @@ import os
 import warnings
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -14,6 +15,8 @@ from handcue.errors import HandcueError
 from handcue.native.pixels import Pixels
 
 register_heif_opener()
+# Pillow warns from 89 megapixels, which phones exceed. check_size has the limit.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -72,7 +75,10 @@ def pixels_from_array(array: NDArray[Any]) -> Pixels:
         )
     if array.shape[2] == 1:
         array = array.repeat(3, axis=2)
-    return np.ascontiguousarray(array[..., :3])
+    elif array.shape[2] == 4:
+        # Over black, as a browser's canvas gives it. What lies under transparency is arbitrary.
+        array = cv2.cvtColor(np.ascontiguousarray(array), cv2.COLOR_RGBA2mRGBA)[..., :3]
+    return np.ascontiguousarray(array)
 
 
 def _decode(source: str | os.PathLike[str] | bytes | Image.Image) -> Pixels:
@@ -81,8 +87,7 @@ def _decode(source: str | os.PathLike[str] | bytes | Image.Image) -> Pixels:
             check_size(*source.size)
             return _to_rgb(ImageOps.exif_transpose(source))
         file = io.BytesIO(source) if isinstance(source, bytes) else os.fspath(source)
-        # Pillow warns of sizes that check_size allows, and of damaged metadata that is not used.
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=FORMATS) as image:
+        with Image.open(file, formats=FORMATS) as image:
             check_size(*image.size)
             ImageOps.exif_transpose(image, in_place=True)
             return _to_rgb(image)
@@ -102,6 +107,5 @@ def _to_rgb(image: Image.Image) -> Pixels:
     if image.mode == "F":
         return pixels_from_array(np.asarray(image))
     if image.has_transparency_data:
-        # Over black, as a browser's canvas gives it. What lies under transparency is arbitrary.
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
+        return pixels_from_array(np.asarray(image.convert("RGBA")))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

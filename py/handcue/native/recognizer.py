@@ -37,6 +37,10 @@ class Recognizer:
     ) -> None:
         self.options = Options(gestures=os.fspath(gestures), **options)
         classifier = load_classifier(self.options, rules)
+        for name in self.options.only or ():
+            if name not in classifier.labels:
+                known = ", ".join(classifier.labels)
+                raise HandcueError(f"Option only names {name!r}, which is not among {known}.")
         self._engine = Engine(self.options, classifier, load_foreground_judge())
         self._host = Host(threads)
         self._lock = threading.Lock()

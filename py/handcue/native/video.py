@@ -7,6 +7,7 @@ from typing import IO
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from handcue.errors import HandcueError
 from handcue.native.images import check_size
@@ -18,6 +19,7 @@ VIDEO_SUFFIXES = frozenset(
 # Playlists are left out: they would make FFmpeg open other files and addresses.
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,asf,h264,hevc"
 FALLBACK_FRAMES_PER_SECOND = 30
+WHOLE_SHARE, WHOLE_SLACK_S = 0.95, 0.15  # a last frame's length is often not recorded
 MILLISECOND = Fraction(1, 1000)
 
 
@@ -30,27 +32,49 @@ def read_frames(source: str | os.PathLike[str] | IO[bytes]) -> Iterator[tuple[fl
                 yield from _decode(file)
         else:
             yield from _decode(source)
+    except av.InvalidDataError as error:
+        raise HandcueError("The file is not a video, or is damaged or cut short.") from error
     except (av.FFmpegError, OSError) as error:
         raise HandcueError(f"Cannot read the video: {error.strerror}.") from error
 
 
 def _decode(file: IO[bytes]) -> Iterator[tuple[float, Pixels]]:
-    with av.open(file, "r", options={"format_whitelist": CONTAINERS}) as container:
+    settings = {"format_whitelist": CONTAINERS}
+    with av.open(file, "r", options=settings, metadata_errors="replace") as container:
         if not container.streams.video:
             raise HandcueError("The file has no video in it.")
         stream = container.streams.video[0]
+        if stream.codec_context is None:
+            raise HandcueError("The video's codec is not a known one.")
         check_size(stream.width, stream.height)
+        rate = float(stream.guessed_rate or FALLBACK_FRAMES_PER_SECOND)
+        pixel_aspect = float(stream.sample_aspect_ratio or 1)
         first_s = None
-        for index, frame in enumerate(container.decode(stream)):
-            time_s = frame.time
-            if time_s is None:
-                time_s = index / float(stream.guessed_rate or FALLBACK_FRAMES_PER_SECOND)
+        for index, frame in enumerate(_frames(container, stream)):
+            time_s = index / rate if frame.pts is None else frame.time
             if first_s is None:
                 first_s = time_s
-            upright = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+            width = max(round(frame.width * pixel_aspect), 1)
+            check_size(width, frame.height)
+            pixels = frame.to_ndarray(width=width, height=frame.height, format="rgb24")
+            upright = np.rot90(pixels, round(frame.rotation / 90))
             yield round((time_s - first_s) * 1000, 3), np.ascontiguousarray(upright, np.uint8)
         if first_s is None:
             raise HandcueError("The video has no frame that can be read.")
+
+
+def _frames(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    """FFmpeg takes a file that is cut between packets for a whole one, so lengths are compared."""
+    reached_s = 0.0
+    for packet in container.demux():
+        if packet.pts is not None and packet.time_base:
+            end = packet.pts + (packet.duration or 0)
+            reached_s = max(reached_s, float(end * packet.time_base))
+        if packet.stream is stream:
+            yield from stream.decode(packet)
+    stated_s = (container.duration or 0) / av.time_base
+    if 0 < reached_s < WHOLE_SHARE * stated_s - WHOLE_SLACK_S:
+        raise HandcueError(f"The video is cut short: {reached_s:.1f} s of {stated_s:.1f} s remain.")
 
 
 class VideoWriter:

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+
+from benchmarks.simulated_camera import SimulatedCamera, hand_at
+from handcue.core.options import Options
+from handcue.core.result import Gesture
+from handcue.errors import HandcueError
+
+
+def test_options_are_read_from_camel_case():
+    given = {"maxHands": 3.0, "inputMirrored": True, "only": ["OK"], "cooldownMs": None}
+    assert Options.from_json(given) == Options(max_hands=3, input_mirrored=True, only=("OK",))
+    with pytest.raises(HandcueError, match=r"no option 'maxhands'.*maxHands"):
+        Options.from_json({"maxhands": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *[("max_hands", value) for value in (0, 9, 1.5, "2", True)],
+        ("quality", "best"),
+        ("classifier", ["rules"]),
+        ("gestures", ""),
+        ("input_mirrored", "false"),
+        ("min_hold_ms", float("nan")),
+        ("cooldown_ms", -1),
+        ("min_hand_size", 40),
+        ("only", "ThumbUp"),
+    ],
+)
+def test_a_bad_option_is_named(name, value):
+    with pytest.raises(HandcueError, match=name):
+        Options(**{name: value})
+
+
+def test_the_json_form_holds_what_the_attributes_do():
+    result = SimulatedCamera(min_hold_ms=0).show(hand_at(300, 240, "Victory"), step_ms=40)
+    (hand,) = result.hands
+
+    def near(values):
+        return pytest.approx(values, abs=1e-5)
+
+    assert result.to_dict() == {
+        "timestampMs": 40,
+        "width": 640,
+        "height": 480,
+        "hands": [
+            {
+                "id": 1,
+                "score": 0.99,
+                "handedness": "Right",
+                "foreground": True,
+                "box": near(hand.box._asdict()),
+                "landmarks": [near(point._asdict()) for point in hand.landmarks],
+                "worldLandmarks": [near(point._asdict()) for point in hand.world_landmarks],
+                "gesture": {"name": "Victory", "score": near(hand.gesture.score)},
+                "scores": near(hand.scores),
+                "fingers": hand.fingers,
+                "pointer": {
+                    "x": near(hand.pointer.x),
+                    "y": near(hand.pointer.y),
+                    "pinching": False,
+                },
+            }
+        ],
+        "events": [{"type": "gesturestart", "handId": 1, "name": "Victory"}],
+    }
+
+
+def test_any_gesture_name_survives_the_json_form():
+    name = '100% "sûr" \\ %s 👍'
+    result = SimulatedCamera().show(hand_at(300, 240))
+    result.hands[0].gesture, result.hands[0].scores = Gesture(name, 0.5), {name: 0.5}
+    (hand,) = json.loads(result.to_json())["hands"]
+    assert (hand["gesture"]["name"], hand["scores"]) == (name, {name: 0.5})
