@@ -99,7 +99,7 @@ def cost_to_built_ins(photos: Photos, check: dict[str, list[HandPose]], draws: i
             costs.append(100 * (before - recall(gestures)))
             recalls.append(share(gestures, signed, [NAME]))
         print(
-            f"Teaching {letter} costs them {np.mean(costs):.2f} points (at worst {max(costs):.2f}); "
+            f"Teaching {letter} costs them {np.mean(costs):.2f} points (at most {max(costs):.2f}); "
             f"it is recognised in {np.mean(recalls):.0%} of unseen signers' photos"
         )
 

@@ -18,7 +18,6 @@ from handcue.core.rule_terms import (
 
 _upright = hand.from_up < 60
 _last_three_bent = middle.bent & ring.bent & pinky.bent
-_no_fingers = index.bent & _last_three_bent
 _one_finger = index.straight & _last_three_bent
 _two_fingers = index.straight & middle.straight & ring.bent & pinky.bent & _upright
 _four_fingers = index.straight & middle.straight & ring.straight & pinky.straight & _upright
@@ -28,19 +27,25 @@ _horns = index.straight & middle.bent & ring.bent & pinky.straight & _upright
 _thumb_reach = distance(thumb.tip, pinky.knuckle)
 _thumb_out = _thumb_reach > 1.0
 _thumb_in = _thumb_reach < 1.0
-_thumb_raised = ~thumb.bent & (distance(thumb.tip, middle.joint) > 0.6)
+_thumb_raised = (thumb.angle < 75) & (distance(thumb.tip, middle.joint) > 0.6)
+_thumb_only = _thumb_raised & ~index.straight & _last_three_bent
 
 OpenPalm = (
     _four_fingers
     & ~crossed(thumb, index)
     & ~touching(thumb, index)
-    & (apart(index, middle) | (spread(middle, ring) < 10))
+    & ((spread(index, middle) > 2) | (spread(middle, ring) < 13))
 )
 Victory = _two_fingers & apart(index, middle) & ~thumb.straight
-ClosedFist = _no_fingers & (distance(thumb.tip, middle.joint) < 0.6) & _upright
+ClosedFist = index.bent & _last_three_bent & (distance(thumb.tip, middle.joint) < 0.6) & _upright
 PointingUp = _one_finger & index.up & _thumb_in & (index.from_camera > 35)
-ThumbUp = _no_fingers & _thumb_raised & thumb.up & (pinky.angle > 115)
-ThumbDown = _no_fingers & _thumb_raised & (thumb.from_down < 65)
+ThumbUp = (
+    _thumb_only
+    & (pinky.angle > 115)
+    # On an upright fist, a slanting thumb points sideways.
+    & ((thumb.from_up < 30) | ((thumb.from_up < 65) & (hand.from_up > 35)))
+)
+ThumbDown = _thumb_only & (thumb.from_down < 70)
 
 OK = (
     (distance(thumb.tip, index.tip) < 0.7)

@@ -43,7 +43,7 @@ def thresholds(
         positives = scores[classes == column + 1, column]
         if len(positives):
             chosen[column] = min(shared, _quantile(positives, 1 - KEPT_RECALL))
-    return np.maximum(chosen, floor).round(3)
+    return chosen.clip(floor).round(3)
 
 
 def _quantile(values: Floats, share: float) -> float:

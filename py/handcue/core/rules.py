@@ -1,10 +1,12 @@
 """The rule classifier of the on-device paper's section 2.2, with graded scores."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from handcue.core import builtin_rules
 from handcue.core.classifier import Classification, Hands, in_batches
@@ -30,11 +32,10 @@ class RuleSet:
         self._limits = np.array([comparison.limit for comparison in comparisons])
         self._slopes = np.array([each.sign / each.measure.tolerance for each in comparisons])
         # Each function runs once, and fills the comparisons that read its columns.
-        self._sources: dict[Callable[[Hands], Floats], tuple[list[int], list[int]]] = {}
-        for place, comparison in enumerate(comparisons):
-            places, columns = self._sources.setdefault(comparison.measure.compute, ([], []))
-            places.append(place)
-            columns.append(comparison.measure.column)
+        readers: dict[Callable[[Hands], Floats], list[tuple[int, int]]] = {}
+        for place, (measure, *_) in enumerate(comparisons):
+            readers.setdefault(measure.compute, []).append((place, measure.column))
+        self._sources = {compute: tuple(np.array(pairs).T) for compute, pairs in readers.items()}
 
     @classmethod
     def built_in(cls) -> "RuleSet":
@@ -62,7 +63,7 @@ class RuleSet:
                 readings = [
                     {
                         "measure": comparison.measure.name,
-                        "value": round(value, 2) if np.isfinite(value) else None,
+                        "value": round(value, 2) if math.isfinite(value) else None,
                         "relation": ">" if comparison.sign > 0 else "<",
                         "limit": comparison.limit,
                         "unit": comparison.measure.unit,
@@ -89,7 +90,7 @@ class RuleSet:
         hands = hands.with_world()
         values = np.empty((len(hands), len(self._limits)))
         for compute, (places, columns) in self._sources.items():
-            values[:, places] = compute(hands)[:, columns]
+            values[:, places] = compute(hands).take(columns, axis=1)
         return values
 
     def _clause_margins(self, values: Floats) -> Floats:
@@ -111,5 +112,5 @@ def public_rules(namespace: Mapping[str, object]) -> dict[str, Condition]:
     }
 
 
-def _starts(lengths: list[int]) -> list[int]:
-    return [0, *accumulate(lengths)][:-1]
+def _starts(lengths: list[int]) -> NDArray[np.intp]:
+    return np.array([0, *accumulate(lengths)][:-1], np.intp)

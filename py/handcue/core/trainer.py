@@ -171,7 +171,7 @@ class _Fit:
         self._optimizer = AdamW(self._layers, config.weight_decay)
 
     def inputs(self, hands: Hands) -> Floats:
-        standardised = (self._raw_inputs(hands) - self._mean) * self._scale
+        standardised: Floats = (self._raw_inputs(hands) - self._mean) * self._scale
         return np.nan_to_num(standardised) if self._latent_size else standardised
 
     def logits(self, inputs: Floats) -> Floats:

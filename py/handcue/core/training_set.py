@@ -80,5 +80,5 @@ class TrainingSet:
             classes = np.where(mirrored, self._twins[classes], classes)
         # The pack may be evaluated on landmarks without depth.
         flattened = dice.chance(FLATTENED_SHARE, count)
-        hands.world_m[flattened] = hands.landmarks_px[flattened] * np.float32([1, 1, 0])
+        hands.world_m[flattened] = hands.landmarks_px[flattened] * (1, 1, 0)
         return hands, classes

@@ -33,9 +33,9 @@ THUMB_POSES = np.array(
 )
 TURNED_SHARE, FANNED_SHARE = 0.15, 0.15
 COPIED_SHARE = 0.5
-SWING = 0.35
-MIN_TURN_RAD = 1.3
-GAP_WEIGHT = 1.5
+SWING = 0.35  # sideways, for each unit of a finger's length
+MIN_TURN_RAD = 1.3  # less is the same gesture, held at a slant
+GAP_WEIGHT = 1.5  # a small gap between fingertips already makes a Victory of two fingers
 MIN_CHANGE = 0.6  # in hand radii: how far some fingertip must be from every known pose's
 KNOWN_SAMPLES = 1000
 
@@ -102,7 +102,7 @@ def _random_bones(count: int, dice: Dice) -> Floats:
     blend = uniform(0, 1, len(THUMB_POSES)) ** 6
     thumb = unit((blend @ THUMB_POSES.reshape(len(THUMB_POSES), 9)).reshape(count, 1, 3, 3))
     bones = np.concatenate([thumb * THUMB_BONE_LENGTHS[:, None], fingers], axis=1)
-    return np.cumsum(bones * uniform(0.7, 1.3, 5, 3, 1), axis=2) * uniform(0.8, 1.15, 1, 1, 1)
+    return np.cumsum(bones * uniform(0.7, 1.3, 5, 3, 1) * uniform(0.8, 1.15, 1, 1, 1), axis=2)
 
 
 def _novelty(made: Hands, known: Hands) -> Floats:
