@@ -33,8 +33,11 @@ COCO = {
 
 
 def test_hagrid_with_its_photos(tmp_path):
-    write(tmp_path, {"ann_test/like.json": json.dumps(HAGRID), "photos/like/id-1.jpg": ""})
-    (item,) = list_source(tmp_path).items.values()
+    document = json.dumps(HAGRID | {"not-downloaded": HAGRID["id-1"]})
+    write(tmp_path, {"ann_test/like.json": document, "photos/like/id-1.jpg": ""})
+    listing = list_source(tmp_path)
+    (item,) = listing.items.values()
+    assert not listing.imported and "1 photos that are not here" in listing.notes[0]
     assert (item.name, item.subject, item.split) == ("photos/like/id-1.jpg", "u1", "test")
     assert item.boxes == (("like", BOX), ("Negative", BOX))
 

@@ -132,6 +132,9 @@ def test_kinivi_layout_with_and_without_its_label_file(tmp_path):
     assert imported(tmp_path).label.tolist() == ["1", "1", "0"]
     write(tmp_path, {"keypoint_classifier_label.csv": "\ufeffOpen\r\nClose\r\n"})
     assert imported(tmp_path / "keypoint.csv").label.tolist() == ["Close", "Close", "Open"]
+    write(tmp_path, {"keypoint_classifier_label.csv": "My labels\n\nOpen\nClose\n"})
+    with pytest.raises(HandcueError, match="as if under a title"):
+        list_source(tmp_path)
 
 
 def test_zeros_and_empty_cells_are_misses(tmp_path):
@@ -148,6 +151,8 @@ def test_zeros_and_empty_cells_are_misses(tmp_path):
         ([["label", *XY_HEADER], *decimal_commas([["a", *XY_CELLS]])], "line 2: it has 85 cells"),
         ([XY_HEADER, XY_CELLS], "no column named label"),
         ([[*XY_CELLS, "3"]], "is not a label"),
+        ([["3", "n/a", *XY_CELLS[1:]], ["3", *XY_CELLS]], "line 1: 'n/a' is not a number"),
+        ([["3", *XY_CELLS], ["3"]], "line 2: it has 1 cells"),
     ],
 )
 def test_landmarks_that_cannot_be_read(tmp_path, rows, message):

@@ -6,6 +6,7 @@ score among all its hands. "End to end", a sample in which no hand was found giv
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -208,11 +209,11 @@ def _sample_answers(dataset: Dataset, answers: Answers, samples: Indices) -> tup
     return scores, gestures
 
 
-def _among(names: Texts, accepted: list[tuple[str, ...]]) -> Mask:
+def _among(names: Texts, accepted: Sequence[tuple[str, ...]]) -> Mask:
     return np.array([name in each for name, each in zip(names.tolist(), accepted, strict=True)])
 
 
-def _trials(scores: Floats, gestures: Texts, accepted: list[tuple[str, ...]]) -> Trials:
+def _trials(scores: Floats, gestures: Texts, accepted: Sequence[tuple[str, ...]]) -> Trials:
     classes = number_distinct([NEGATIVE, *(each[0] for each in accepted)])[1:]
     return Trials(classes, scores.max(axis=1), _among(gestures[scores.argmax(axis=1)], accepted))
 

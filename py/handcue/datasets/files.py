@@ -86,7 +86,7 @@ class Folder:
     def versions(self, depth: int | None = None) -> dict[str, str]:
         versions: dict[str, str] = {}
         # Links are followed, as people build subsets from them, but never back into a parent.
-        folders = [("", (os.path.realpath(self.root),))]
+        folders: list[tuple[str, tuple[str, ...]]] = [("", (os.path.realpath(self.root),))]
         while folders:
             prefix, parents = folders.pop()
             for entry in self._entries(prefix):

@@ -15,6 +15,7 @@ from handcue.errors import HandcueError
 # A label's gestures, any of which is a right answer. None at all: the label is not scored.
 LabelMap = Mapping[str, Sequence[str]]
 
+INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]"
 NEGATIVE_SPELLINGS = {"negative", "none", "nogesture"}
 SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLITS |= dict.fromkeys(("val", "valid", "validation", "dev"), "val")
@@ -54,7 +55,7 @@ HAGRID: LabelMap = {
 
 def tidy(text: str) -> str:
     """Without stray spaces and invisible marks, and with accents composed as keyboards do."""
-    text = re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", printable(text)))
+    text = re.sub(INVISIBLE, "", unicodedata.normalize("NFC", printable(text)))
     return " ".join(text.split())
 
 

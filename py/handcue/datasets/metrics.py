@@ -32,7 +32,7 @@ class Trials:
     def false_alarms(self) -> Floats:
         """The scores of the negatives. Without any, wrong answers are the false positives."""
         if (self.classes == 0).any():
-            return self.top_score[self.classes == 0]
+            return self.top_score.compress(self.classes == 0)
         return np.where(self.top_is_right, 0, self.top_score)
 
     def threshold(self, false_positive_rate: float) -> float:

@@ -152,6 +152,6 @@ def _from_arrow(table: pa.Table, source: Path | None) -> Dataset:
             columns[name] = array.to_numpy(zero_copy_only=False)
     dataset = Dataset.from_columns(table.num_rows, source and root_of(source), **columns)
     for points in (dataset.landmarks_px, dataset.world_m):
-        if not np.isfinite(points).all(axis=(1, 2))[dataset.found].all():
+        if (dataset.found & ~np.isfinite(points).all(axis=(1, 2))).any():
             raise ValueError("a found hand has landmarks that are not numbers")
     return dataset

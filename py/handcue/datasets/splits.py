@@ -75,7 +75,7 @@ def hold_out(dataset: Dataset, share: float, seed: int) -> Mask:
 
     def misfit(held_out: Mask) -> tuple[int, float]:
         counts = np.bincount(classes, held_out & is_sample)
-        return -np.count_nonzero(counts), abs(counts.sum() / class_sizes.sum() - share)
+        return -int(np.count_nonzero(counts)), abs(counts.sum() / class_sizes.sum() - share)
 
     return min((affordable(fold_of_row == fold) for fold in range(folds)), key=misfit)
 

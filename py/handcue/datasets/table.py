@@ -97,7 +97,7 @@ class Dataset:
         """A column that is left out takes its default, and a single value fills its column."""
         arrays: dict[str, Any] = {}
         for name, column in COLUMNS.items():
-            values = np.asarray(columns.pop(name, column.default), column.dtype)
+            values: NDArray[Any] = np.asarray(columns.pop(name, column.default), column.dtype)
             shape = values.shape[-1:] if name == "latent" and values.ndim else column.shape
             if values.shape != (row_count, *shape):
                 values = np.broadcast_to(values, (row_count, *shape)).copy()
@@ -171,7 +171,8 @@ class Dataset:
     @cached_property
     def hand_size(self) -> NDArray[np.float32]:
         """The longer side of the found box, or else the annotated one, in picture fractions."""
-        return np.where(self.found[:, None], self.box, self.annotated_box)[:, 2:].max(axis=1)
+        boxes = np.where(self.found[:, None], self.box, self.annotated_box)
+        return np.asarray(boxes[:, 2:].max(axis=1))
 
     def hands(self, rows: Indices) -> Hands:
         """What classifiers and the trainer take. Latent codes are those of the first network."""

@@ -12,10 +12,15 @@ import numpy as np
 from handcue.core import recording
 from handcue.datasets.files import open_files, root_of
 from handcue.datasets.labels import common_labels, common_spellings, spelling_key
-from handcue.datasets.limits import check_rows
+from handcue.datasets.limits import MAX_SHEET_BYTES, check_rows
 from handcue.datasets.readers import boxes
 from handcue.datasets.readers.folders import items_from_folders, without_live_photo_twins
-from handcue.datasets.readers.landmarks import read_landmark_sheet, read_recording, starts_landmarks
+from handcue.datasets.readers.landmarks import (
+    KINIVI_LABELS,
+    read_landmark_sheet,
+    read_recording,
+    starts_landmarks,
+)
 from handcue.datasets.readers.listing import MEDIA_SUFFIXES, Item, Listing, split_of, stem, suffix
 from handcue.datasets.readers.metadata import is_metadata_header, read_metadata
 from handcue.datasets.readers.sheets import open_sheet
@@ -44,7 +49,8 @@ def list_source(source: Path) -> Listing:
         listing = Listing(files, ANNOTATION_DEPTH)
         _read_file(listing, source.name)
     if not listing.items and not listing.imported:
-        raise HandcueError(f"There is nothing to read in {source}. {EXPECTED_SOURCES}")
+        advice = listing.notes[0] if listing.notes else EXPECTED_SOURCES
+        raise HandcueError(f"There is nothing to read in {source}. {advice}")
     if not listing.imported and all(item.error for item in listing.items.values()):
         first = next(iter(listing.items.values()))
         raise HandcueError(f"{first.name}: {first.error} No other listed file is there either.")
@@ -107,7 +113,7 @@ def _read_json(listing: Listing, name: str) -> bool:
 
 def _read_json_in_tree(listing: Listing, name: str) -> None:
     """Other programs leave JSON among photos, so only a file that starts like ours has to read."""
-    with listing.files.open(name, limit_bytes=1 << 62) as file:
+    with listing.files.open(name, MAX_SHEET_BYTES) as file:
         start = file.read(1 << 16)
     signs = (recording.FORMAT, "bboxes", "categories", "images", "annotations", "licenses")
     if any(f'"{sign}"'.encode() in start for sign in signs):
@@ -134,8 +140,9 @@ def _read_sheets(listing: Listing) -> set[str]:
             read_landmark_sheet(listing, sheet)
         elif metadata:
             raise HandcueError(f"{name}: expected a header with the columns file_name and label.")
-        elif listing.media:
-            listing.notes.append(f"Skipped {name}: it does not list files with their labels.")
+        elif posixpath.basename(name) != KINIVI_LABELS:
+            what = "landmarks beside photos" if landmarks else "neither files nor landmarks"
+            listing.notes.append(f"Skipped {name}: it holds {what}.")
     return without_label
 
 

@@ -33,16 +33,21 @@ def is_hagrid(document: Any) -> bool:
 
 
 def read_hagrid(listing: Listing, name: str, document: dict[str, Any]) -> None:
-    """Photos that are there get looked at. For the others, the file's own landmarks stand in."""
+    """People download a part of the photos, or none. With none, the landmarks are imported."""
+    items = {photo_id: listing.locate(photo_id, name, hint=stem(name)) for photo_id in document}
+    if present := [photo_id for photo_id, item in items.items() if not item.error]:
+        if absent := len(items) - len(present):
+            listing.notes.append(f"{name} also lists {absent:,} photos that are not here.")
+        document = {photo_id: document[photo_id] for photo_id in present}
     rows: list[Row] = []
     for photo_id, entry in document.items():
         labels = [_text(label) for label in entry["labels"]]
         boxes = tuple(zip(labels, map(checked_box, entry["bboxes"]), strict=True))
-        item = listing.locate(photo_id, name, hint=stem(name))
+        item = items[photo_id]
         split = split_of(posixpath.dirname(name), posixpath.dirname(item.name), stem(name))
         item = item._replace(subject=_text(entry.get("user_id") or ""), split=split, boxes=boxes)
         landmarks = entry.get("hand_landmarks") or entry.get("landmarks")
-        if not item.error or landmarks is None:
+        if present or landmarks is None:
             listing.add(item)
             continue
         source = printable(f"{name}#{photo_id}")
@@ -75,7 +80,7 @@ def read_coco(listing: Listing, name: str, document: dict[str, Any]) -> None:
             annotations[annotation["image_id"]].append(annotation)
     for image in document["images"]:
         size = np.array([image["width"], image["height"]] * 2, float)
-        if not (size > 0).all():
+        if not (np.isfinite(size) & (size > 0)).all():
             raise ValueError(f"{image['file_name']} has no size")
         boxes = tuple(
             (labels[each["category_id"]], checked_box(np.array(each["bbox"], float) / size))

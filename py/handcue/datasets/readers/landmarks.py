@@ -137,38 +137,48 @@ def _points(line: Line, grid: Grid) -> Floats:
 
 
 def _is_bare_record(cells: list[str]) -> bool:
-    numbers = [parse_number(cell) is not None for cell in cells]
-    fits = len(cells) - 1 in (2 * LANDMARK_COUNT, 3 * LANDMARK_COUNT)
-    return fits and (all(numbers[1:]) or all(numbers[:-1]))
+    """Lenient, so that a damaged first record is reported instead of passing for a title."""
+    return sum(parse_number(cell) is not None for cell in cells) >= LANDMARK_COUNT
 
 
 def _bare_rows(listing: Listing, sheet: Sheet) -> Iterator[Row]:
     """A label and then 42 or 63 numbers, as kinivi's scripts write them, or a text label last."""
     cells = sheet.first.cells
+    if len(cells) - 1 not in (2 * LANDMARK_COUNT, 3 * LANDMARK_COUNT):
+        raise sheet.first.error(f"it has {len(cells)} cells, not a label and 42 or 63 numbers")
     label = len(cells) - 1 if parse_number(cells[-1]) is None else 0
     grid = np.delete(np.arange(len(cells)), label).reshape(LANDMARK_COUNT, -1).tolist()
-    names = _label_names(listing, sheet.name)
+    name_lines = _label_lines(listing, sheet.name)
+    names, unused = list(filter(None, name_lines)), set(name_lines[-1:])
     # pandas names unnamed columns 0, 1, 2 and so on.
     is_header = [cells[column] for column in grid[0] + grid[1]][:4] in (list("0123"), list("1234"))
     for line in chain([] if is_header else [sheet.first], sheet.lines()):
         text = line.text(label)
+        if len(line.cells) < len(cells):
+            raise line.error(f"it has {len(line.cells)} cells, and the first row has {len(cells)}")
         if (number := parse_number(text)) is not None:
             if not number.is_integer():
                 raise line.error(f"{text!r} is not a label. Add a header: label, x0, y0, x1, ...")
             if names and not 0 <= number < len(names):
                 raise line.error(f"{KINIVI_LABELS} has no name for label {text}")
             text = names[int(number)] if names else text
+        unused.discard(text)
         yield imported_hand(_points(line, grid)) | {"label": text}
+    if unused and "" in name_lines:
+        raise HandcueError(
+            f"{KINIVI_LABELS} has an empty line and more names than are used, as if under a title. "
+            "It must hold one name a line, starting with that of label 0."
+        )
 
 
-def _label_names(listing: Listing, sheet_name: str) -> list[str]:
+def _label_lines(listing: Listing, sheet_name: str) -> list[str]:
     name = posixpath.join(posixpath.dirname(sheet_name), KINIVI_LABELS)
-    is_there = (listing.files.root / name).is_file() or (
-        not listing.files.root.is_dir() and name in listing.versions
-    )
+    root = listing.files.root
+    is_there = (root / name).is_file() if root.is_dir() else name in listing.versions
     if not is_there or not stem(sheet_name).lower().startswith("keypoint"):
         return []
-    names = [tidy(line).strip('",;') for line in listing.read_text(name).splitlines()]
-    if not (names := [name for name in names if name]):
-        raise HandcueError(f"{name} has no labels in it.")
-    return names
+    lines = listing.read_text(name).strip().splitlines()
+    first_cells = (
+        re.split("[,;]", line)[0] for line in lines if not line.startswith(("#", "sep="))
+    )
+    return [tidy(cell).strip('"') for cell in first_cells]

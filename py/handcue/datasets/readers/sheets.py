@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -116,7 +117,7 @@ def find_column(header: list[str], role: str) -> int | None:
 def parse_number(text: str) -> float | None:
     """A comma is a decimal mark: no coordinate is large enough to have its thousands marked."""
     try:
-        number = float(text.replace(",", ".").replace("\u2212", "-"))
+        number = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         return None
     return number if math.isfinite(number) and abs(number) < 1e9 else None
