@@ -1,6 +1,6 @@
 """How much of what is planted in real photos the audit finds. It needs HANDCUE_DATA.
 
-    python -m benchmarks.audit
+python -m benchmarks.audit
 """
 
 import csv

@@ -1,6 +1,6 @@
 """The inspector and the audit on 100,000 rows: time to each page, and peak memory.
 
-    python -m benchmarks.inspector [--rows N]
+python -m benchmarks.inspector [--rows N]
 """
 
 import argparse

@@ -12,10 +12,9 @@ from handcue.datasets.edits import is_sample
 from handcue.datasets.findings import KINDS, Finding, counted, quoted, rows_by_value
 from handcue.datasets.neighbours import isolation, shape_vectors
 from handcue.datasets.splits import fold_numbers, leak_groups
-from handcue.datasets.suspects import FOLDS, can_be_judged, cross_validate
+from handcue.datasets.suspects import FOLDS, can_be_judged, cross_validate, tracking_doubt
 from handcue.datasets.table import NO_HAND, UNREADABLE, Dataset, Indices, number_distinct
 
-SUSPECT_BELOW = 0.15  # the probability of the sample's own label
 OUTLIER_MULTIPLE = 3.0
 IMBALANCE_RATIO = 4
 
@@ -45,25 +44,26 @@ def _check_shapes(dataset: Dataset, copies: Indices) -> Iterator[Finding]:
     names, classes = list(dict.fromkeys(labels)), number_distinct(labels)
     vectors = shape_vectors(dataset, rows)
 
-    belief, guess, confidence = cross_validate(vectors, classes, _folds(dataset, rows, copies))
-    is_suspect = (belief < SUSPECT_BELOW) & (guess != classes)
-    for place in sorted(np.flatnonzero(is_suspect), key=lambda place: belief[place]):
+    verdicts = cross_validate(vectors, classes, _folds(dataset, rows, copies))
+    (belief, guess, confidence), is_suspect = verdicts, verdicts.suspect
+    multiples = isolation(vectors, np.where(is_suspect, guess, classes))
+    innocence = belief + tracking_doubt(dataset, rows, multiples)
+    for place in sorted(np.flatnonzero(is_suspect), key=lambda place: innocence[place]):
         better = names[guess[place]]
         message = (
-            f"Labelled {quoted(labels[place])} ({belief[place]:.1%} likely), but looks like "
+            f"Labelled {quoted(labels[place])} ({belief[place]:.0%} likely), but looks like "
             f"{quoted(better)} ({confidence[place]:.0%})."
         )
         yield Finding("suspect-label", rows[[place]], message, suggested_label=better)
 
-    # Negative is meant to hold odd poses, and wrong labels would vouch for each other.
-    places = np.flatnonzero(~is_suspect & (labels != NEGATIVE))
-    multiples = isolation(vectors[places], classes[places])
-    for rank in np.argsort(-multiples)[: (multiples > OUTLIER_MULTIPLE).sum()]:
+    # Negative is meant to hold odd poses.
+    is_outlier = (multiples > OUTLIER_MULTIPLE) & ~is_suspect & (labels != NEGATIVE)
+    for place in sorted(np.flatnonzero(is_outlier), key=lambda place: -multiples[place]):
         message = (
-            f"This hand is {multiples[rank]:.1f} times as far from the rest of "
-            f"{quoted(labels[places[rank]])} as is usual. Its landmarks or its pose may be wrong."
+            f"This hand is {multiples[place]:.1f} times as far from the rest of "
+            f"{quoted(labels[place])} as is usual. Its landmarks or its pose may be wrong."
         )
-        yield Finding("outlier", rows[places[[rank]]], message)
+        yield Finding("outlier", rows[[place]], message)
 
 
 def _folds(dataset: Dataset, rows: Indices, copies: Indices) -> Indices:

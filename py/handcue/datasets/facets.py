@@ -31,9 +31,10 @@ ANGLE_LIMITS: dict[str, list[tuple[str, float]]] = {
     "roll": [],
     "pitch": [],
     "yaw": [
-        (state, sign * limit)
-        for state, limit in (("palm", FACING_WITHIN_DEG), ("back", 180 - FACING_WITHIN_DEG))
-        for sign in (-1, 1)
+        ("back below", FACING_WITHIN_DEG - 180),
+        ("palm above", -FACING_WITHIN_DEG),
+        ("palm below", FACING_WITHIN_DEG),
+        ("back above", 180 - FACING_WITHIN_DEG),
     ],
 }
 

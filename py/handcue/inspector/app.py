@@ -10,6 +10,7 @@ from handcue.inspector.sample import show_opened_sample
 from handcue.inspector.workspace import Workspace
 
 PAGES = {
+    "open": "folder_open",
     "overview": "bar_chart",
     "browse": "grid_view",
     "features": "scatter_plot",
@@ -18,7 +19,6 @@ PAGES = {
     "evaluate": "rule",
     "train": "model_training",
     "camera": "videocam",
-    "open": "folder_open",
 }
 STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3rem 2.5rem; max-width: 100rem; }
@@ -27,11 +27,17 @@ STYLE = """<style>
 
 
 def main() -> None:
-    st.set_page_config("handcue inspector", layout="wide", initial_sidebar_state=220)
+    # Without an icon of our own, the tab's would come from Google's font server.
+    st.set_page_config("handcue inspector", "👋", layout="wide", initial_sidebar_state=220)
     st.html(STYLE)
     page = st.navigation(
         [
-            st.Page(f"views/{name}.py", title=name.capitalize(), icon=f":material/{icon}:")
+            st.Page(
+                f"views/{name}.py",
+                title=name.capitalize(),
+                icon=f":material/{icon}:",
+                default=name == "overview",
+            )
             for name, icon in PAGES.items()
         ]
     )

@@ -20,7 +20,7 @@ COLORS = (
 SYMBOLS = ("circle", "triangle", "rect", "diamond")
 ROW_PX = 24
 MAX_ROWS_SHOWN = 30
-GRID = {"left": 8, "right": 28, "top": 32, "bottom": 24}
+GRID = {"left": 8, "right": 28, "top": 32, "bottom": 8}
 
 
 def show(spec: Spec, height: int, description: str, **arguments: Any) -> Any:
@@ -63,8 +63,10 @@ def distributions(values: Mapping[str, Floats], limits: Sequence[tuple[str, floa
         for place, each in enumerate(values.values())
         for value in each[:: 1 + len(each) // 80].tolist()
     ]
+    # Labels turn away from each other, since a pair of limits may be close.
     lines = [
-        {"xAxis": limit, "label": {"formatter": f"{text} {limit:g}°"}} for text, limit in limits
+        {"xAxis": limit, "label": {"formatter": f"{text} {limit:g}°", "align": side}}
+        for (text, limit), side in zip(limits, cycle(("right", "left")))
     ]
     mark = {"symbol": "none", "silent": True, "data": lines, "label": {"position": "start"}}
     mark["lineStyle"] = {"color": AMBER, "width": 2}
@@ -108,15 +110,23 @@ def scatter(points: Mapping[str, Floats], key: str) -> list[tuple[int, list[int]
     return [(group["series_index"], group["data_indices"]) for group in event.selection.selected]
 
 
-def curves(lines: Mapping[str, Sequence[Sequence[float]]], x_axis: Spec, y_axis: Spec) -> None:
+def curves(
+    lines: Mapping[str, Sequence[Sequence[float]]],
+    x_axis: Spec,
+    y_axis: Spec,
+    *,
+    stepped: bool = False,
+) -> None:
     centred = {"type": "value", "nameLocation": "middle"}
     spec = {
+        "grid": GRID | {"left": 0, "bottom": 0},
         "xAxis": centred | {"nameGap": 28} | x_axis,
         "yAxis": centred | {"nameGap": 42} | y_axis,
         "legend": {"show": len(lines) > 1, "top": 0, "left": 0},
         "tooltip": {"trigger": "axis", "valueFormatter": "%.3f"},
         "series": [
             {"type": "line", "name": name, "data": list(map(list, line)), "showSymbol": False}
+            | {"step": stepped and "end"}
             for name, line in lines.items()
         ],
     }
@@ -136,7 +146,10 @@ def matrix(
         "grid": GRID | {"top": 4, "bottom": 4},
         "tooltip": {"show": False},
         "xAxis": {"type": "category", "data": list(columns), "position": "top"}
-        | {"axisLabel": labels | {"rotate": 40}, "splitLine": {"show": True}},
+        | {
+            "axisLabel": labels | {"rotate": 40 if len(columns) > 8 else 0},
+            "splitLine": {"show": True},
+        },
         "yAxis": {"type": "category", "data": list(rows), "inverse": True, "axisLabel": labels}
         | {"splitLine": {"show": True}},
         "visualMap": {"show": False, "dimension": 3, "min": -1, "max": 1}
@@ -167,4 +180,4 @@ def _rows(names: Sequence[str]) -> Spec:
 
 
 def _height(names: Sequence[str]) -> int:
-    return 70 + ROW_PX * min(max(len(names), 2), MAX_ROWS_SHOWN)
+    return 56 + ROW_PX * min(max(len(names), 2), MAX_ROWS_SHOWN)

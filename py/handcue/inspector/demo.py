@@ -13,7 +13,7 @@ from handcue.datasets.cache import cache_dir
 from handcue_training.synthetic import idle_hand, photograph, sample_hand
 from handcue_training.synthetic.photos import backdrop
 
-SIDE_PX = 256
+SIDE_PX = 384
 PEOPLE = 6
 PHOTOS_A_PERSON = {"OpenPalm": 4, "ClosedFist": 4, "Victory": 4, "ThumbUp": 4, NEGATIVE: 3}
 WRONG_LABELS = {"Victory-2-1": "ClosedFist", "ThumbUp-3-2": "OpenPalm"}
@@ -47,7 +47,7 @@ def write_demo(folder: Path) -> None:
             add(name, _jpeg(photos[name]), label, person)
 
     add("OpenPalm-2-0-copy", _jpeg(photos["OpenPalm-2-0"]), "OpenPalm", 2)
-    add("Victory-4-0-small", _jpeg(photos["Victory-4-0"].resize((180, 180)), 60), "Victory", 4)
+    add("Victory-4-0-small", _jpeg(photos["Victory-4-0"].resize((256, 256)), 60), "Victory", 4)
     add("ClosedFist-5-0-again", _jpeg(photos["ClosedFist-5-0"]), "ThumbUp", 5)
     add("ThumbUp-4-cut-short", _jpeg(photos["ThumbUp-4-0"])[:200], "ThumbUp", 4)
     for take, label in enumerate(("ClosedFist", "ClosedFist", "ThumbUp")):

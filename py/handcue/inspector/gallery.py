@@ -18,7 +18,11 @@ PAGE_SIZE = 24
 
 
 def gallery(
-    workspace: Workspace, rows: Indices, name: str, notes: Mapping[int, str] | None = None
+    workspace: Workspace,
+    rows: Indices,
+    name: str,
+    notes: Mapping[int, str] | None = None,
+    suggestions: Mapping[int, str] | None = None,
 ) -> None:
     """Other rows start again at the first page, and an edit clears the selection."""
     if not len(rows):
@@ -44,6 +48,15 @@ def gallery(
         everything = st.checkbox(f"Select all {len(rows):,}", key=f"{key}-{token}-all")
         chosen = rows if everything else rows[np.isin(rows, selected)]
         st.caption(f"{counted(len(chosen), 'sample')} selected", width="stretch")
+        if suggestions:
+            st.button(
+                "Accept the suggestions",
+                key="accept",
+                icon=":material/done_all:",
+                disabled=not len(chosen),
+                on_click=ui.attempt,
+                args=(_accept, workspace, chosen, suggestions),
+            )
         edit_controls(workspace, chosen, name)
 
 
@@ -96,6 +109,11 @@ def label_box(classes: Sequence[str], key: str, prompt: str) -> str:
 
 def picture_url(workspace: Workspace, row: int, view: str) -> str:
     return f"/pictures/{workspace.token}/{view}/{row}.jpg"
+
+
+def _accept(workspace: Workspace, rows: Indices, suggestions: Mapping[int, str]) -> None:
+    for label in sorted({suggestions[row] for row in rows}):
+        workspace.editor.edit("relabel", [row for row in rows if suggestions[row] == label], label)
 
 
 def _edit_button(

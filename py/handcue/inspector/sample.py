@@ -16,7 +16,7 @@ from handcue.inspector.workspace import Workspace
 from handcue.native.drawing import BONES
 
 NEIGHBOURS = 8
-ANSWERS = 4
+ANSWERS = 5
 
 
 def show_opened_sample(workspace: Workspace) -> None:
@@ -48,12 +48,12 @@ def _dialog(workspace: Workspace) -> None:
 
     angles, rules, network = st.columns([1, 1.3, 1])
     with network.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Network", anchor=False, width="content")
+        st.header("Network", anchor=False, width="content")
         pack = choose_pack("sample-pack")
     explanation = GestureSet(pack).explain(dataset.pose(row))
     _angles(angles, explanation)
     _answers(rules, network, explanation)
-    st.subheader("Nearest hand shapes", anchor=False)
+    st.header("Nearest hand shapes", anchor=False)
     cards(workspace, workspace.neighbours(row, NEIGHBOURS), "neighbours", {}, selectable=False)
 
 
@@ -88,7 +88,7 @@ def _angles(column: Any, explanation: dict[str, Any]) -> None:
     readings = [(each["name"], each["angle"], each["state"]) for each in explanation["fingers"]]
     readings += [(each["name"], each["angle"], each["state"]) for each in explanation["pairs"]]
     readings += [(f"palm {name}", angle, "") for name, angle in explanation["palm"].items()]
-    column.subheader("Angles", anchor=False)
+    column.header("Angles", anchor=False)
     column.dataframe(
         [{"Part": name, "Angle": angle, "State": state} for name, angle, state in readings],
         column_config={"Angle": st.column_config.NumberColumn(format="%.0f°")},
@@ -98,13 +98,13 @@ def _angles(column: Any, explanation: dict[str, Any]) -> None:
 
 
 def _answers(rules: Any, network: Any, explanation: dict[str, Any]) -> None:
-    rules.subheader("Rules", anchor=False)
+    rules.header("Rules", anchor=False)
     for rule in explanation["rules"][:ANSWERS]:
         verdict = "holds" if rule["passed"] else f"needs {', '.join(rule['failed'][:2])}"
-        _score(rules, f"{rule['name']} {verdict}", rule["score"])
+        _score(rules, f"{rule['name']}: {verdict}", rule["score"])
     for gesture in explanation["network"][:ANSWERS]:
-        verdict = "passes" if gesture["score"] >= gesture["threshold"] else "is below"
-        text = f"{gesture['name']} {gesture['score']:.2f} {verdict} {gesture['threshold']:.2f}"
+        verdict = "passes" if gesture["score"] >= gesture["threshold"] else "below"
+        text = f"{gesture['name']}: {gesture['score']:.2f}, {verdict} {gesture['threshold']:.2f}"
         _score(network, text, gesture["score"])
 
 

@@ -1,5 +1,6 @@
 """An evaluation's figures as a table."""
 
+import math
 from collections.abc import Mapping
 
 import streamlit as st
@@ -13,18 +14,22 @@ def show_scores(heading: str, scores: Mapping[str, Scores]) -> None:
         {
             heading: name,
             "Samples": end_to_end.samples,
-            "Recall at the rate": end_to_end.recall_at_rate,
-            "Of found hands": found_hands.recall_at_rate,
-            "Accuracy": end_to_end.accuracy,
-            "Recall": end_to_end.recall,
-            "False positives": end_to_end.false_positive_rate,
+            "Recall at the rate": _percent(end_to_end.recall_at_rate),
+            "Of found hands": _percent(found_hands.recall_at_rate),
+            "Accuracy": _percent(end_to_end.accuracy),
+            "Recall": _percent(end_to_end.recall),
+            "False positives": _percent(end_to_end.false_positive_rate),
         }
         for name, (end_to_end, found_hands) in scores.items()
     ]
-    percent = st.column_config.NumberColumn(format="percent", step=0.001)
+    percent = st.column_config.NumberColumn(format="%.1f%%")
     st.dataframe(
         lines,
         column_config=dict.fromkeys(list(lines[0])[2:], percent),
         height=ui.table_height(len(lines), 6),
         placeholder="",
     )
+
+
+def _percent(share: float | None) -> float:
+    return math.nan if share is None else 100 * share

@@ -7,7 +7,7 @@ dataset goes only to `st.text`, tables, select boxes, charts and our own compone
 from collections.abc import Callable
 from concurrent.futures import wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 import streamlit as st
 from streamlit.components.v2 import component as register_component
@@ -69,8 +69,17 @@ def component(name: str, **arguments: Any) -> Any:
     return register_component(f"handcue_{name}", js=script, css=style)(**arguments)
 
 
-def table_height(lines: int, most: int) -> int:
-    return 37 + 35 * min(lines, most)
+def table_height(lines: int, most: int) -> int | Literal["auto"]:
+    return "auto" if lines <= most else 33 * (most + 1)
+
+
+def kept_selection(name: str, key: str, selection: T | None) -> T | None:
+    """A chart redrawn after an edit has a new key and nothing selected. Its samples stay open."""
+    made_under, earlier = st.session_state.get(name, (key, None))
+    if selection is None and made_under != key:
+        return cast(T | None, earlier)
+    st.session_state[name] = key, selection
+    return selection
 
 
 def or_unknown(name: str) -> str:

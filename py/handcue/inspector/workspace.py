@@ -15,7 +15,7 @@ from handcue.datasets.facets import Facet
 from handcue.datasets.findings import Finding
 from handcue.datasets.neighbours import nearest, shape_vectors
 from handcue.datasets.table import Dataset, Indices
-from handcue.inspector.job import Job
+from handcue.inspector.job import Job, Jobs
 
 
 class Revision:
@@ -27,14 +27,18 @@ class Revision:
         self.labels = Facet.of(self.dataset.label)
         self.samples = np.flatnonzero(is_sample(self.dataset) & ~edited.excluded)
         self.hands = self.samples[self.dataset.found[self.samples]]
+        self.jobs = Jobs()  # what the next edit makes out of date
+        self._subset = np.arange(len(self.dataset)), self.dataset
 
     @property
     def classes(self) -> list[str]:
         return [name for name in self.labels.present(self.samples) if name]
 
     def subset(self, rows: Indices) -> Dataset:
-        """For ascending rows. All of them need no copy."""
-        return self.dataset if len(rows) == len(self.dataset) else self.dataset.take(rows)
+        """Evaluations of the same rows share one copy."""
+        if not np.array_equal(rows, self._subset[0]):
+            self._subset = rows, self.dataset.take(rows)
+        return self._subset[1]
 
     def audit(self) -> list[Finding]:
         kept = self.edited.kept_rows

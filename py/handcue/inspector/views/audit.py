@@ -33,6 +33,7 @@ def show() -> None:
     token, job = workspace.audit or workspace.start_audit()
     findings = ui.outcome(job, "Comparing pictures and cross-validating labels")
     counts = Counter(finding.kind for finding in findings)
+    counts["no-hand"] = sum(len(each.rows) for each in findings if each.kind == "no-hand")
     with st.container(horizontal=True, vertical_alignment="center"):
         kinds = [kind for kind in KINDS if counts[kind]]
         kind = st.segmented_control(
@@ -51,7 +52,7 @@ def show() -> None:
         st.success("The audit found nothing wrong.", icon=":material/check_circle:")
         return
     if clean := [KINDS[kind].lower() for kind in KINDS if not counts[kind]]:
-        st.caption(f":green[:material/check:] Nothing under: {', '.join(clean)}.")
+        st.caption(f":green[:material/check:] None found: {', '.join(clean)}.")
     _review(workspace, kind, [each for each in findings if each.kind == kind], f"{kind}-{token}")
 
 
@@ -90,7 +91,9 @@ def _review(workspace: Workspace, kind: str, findings: list[Finding], key: str) 
             where = " · ".join(filter(None, (f"No. {number + 1}", workspace.original.split[row])))
             notes.setdefault(row, f"Looks like {better}" if better else where)
     rows = np.array(list(notes), np.intp)
-    gallery(workspace, rows[labels.among(wanted)[rows]] if wanted else rows, "audit", notes)
+    suggestions = {each.rows[0]: each.suggested_label for each in findings if each.suggested_label}
+    rows = rows[labels.among(wanted)[rows]] if wanted else rows
+    gallery(workspace, rows, "audit", notes, suggestions)
 
 
 def _repair(workspace: Workspace, kind: str, findings: list[Finding], are_picked: bool) -> None:

@@ -86,13 +86,11 @@ def _unseen(revision: Revision, classifiers: Classifiers) -> Indices:
     packs = {name: each for name, each in classifiers.items() if isinstance(each, Pack)}
 
     def find() -> Indices:
-        cleaned = revision.edited.cleaned()
+        cleaned = revision.subset(kept)
         masks = [np.ones(len(kept), bool), *(unseen_rows(cleaned, each) for each in packs.values())]
         return kept[np.all(masks, axis=0)]
 
-    rows = ui.outcome(
-        DESK.jobs.once((revision.token, *packs), find), "Looking for training samples"
-    )
+    rows = ui.outcome(revision.jobs.once(tuple(packs), find), "Looking for training samples")
     seen = np.count_nonzero(revision.dataset.labelled[np.setdiff1d(kept, rows)])
     if seen and st.toggle(f"Leave out the {counted(seen, 'sample')} that a pack trained on", True):
         return rows
@@ -111,8 +109,8 @@ def _evaluate(
         for label, gesture in label_map.items()
         if label not in classifier.labels and gesture in (*classifier.labels, NEGATIVE)
     }
-    job = DESK.jobs.once(
-        (revision.token, name, hash(rows.tobytes()), *applicable.items()),
+    job = revision.jobs.once(
+        (name, hash(rows.tobytes()), *applicable.items()),
         lambda: evaluate(revision.subset(rows), classifier, applicable),
     )
     return ui.outcome(job, "Classifying")
@@ -136,7 +134,10 @@ def _details(workspace: Workspace, rows: Indices, evaluations: dict[str, Evaluat
         percent = {"axisLabel": {"formatter": "percent"}}
         rates = {"type": "log", "min": ROC_RANGE[0], "max": ROC_RANGE[1]} | percent
         charts.curves(
-            lines, rates | {"name": "False positives"}, percent | {"name": "Recall", "max": 1}
+            lines,
+            rates | {"name": "False positives"},
+            percent | {"name": "Recall", "max": 1},
+            stepped=True,
         )
     with slices.card("Slices"):
         with st.container(horizontal=True):
@@ -155,8 +156,9 @@ def _details(workspace: Workspace, rows: Indices, evaluations: dict[str, Evaluat
         st.text(name)
         key = f"confusion-{hash((name, *answers, counts.tobytes()))}"
         cell = charts.matrix(truths, answers, counts, key)
-    if cell:
-        truth, answer = truths[cell[0]], answers[cell[1]]
+    clicked = (truths[cell[0]], answers[cell[1]]) if cell else None
+    if names := ui.kept_selection(f"cell-{workspace.token}-{name}", key, clicked):
+        truth, answer = names
         st.text(f"Labelled {truth}, answered {answer}")
         in_cell = (evaluation.truth == truth) & (evaluation.predicted == answer)
         gallery(workspace, rows[evaluation.rows[in_cell]], "cell")

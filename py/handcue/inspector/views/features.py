@@ -67,13 +67,14 @@ def _map(workspace: Workspace, rows: Indices) -> None:
         mapped, xy = ui.outcome(DESK.jobs.once(name, lay_out), "Laying out the map")
         classes = _by_class(workspace, mapped[np.isin(mapped, rows)])
         points = {label: xy[np.searchsorted(mapped, members)] for label, members in classes.items()}
-        key = f"map-{zlib.crc32(name.encode())}-{workspace.revision.token}"
+        key = f"scatter-{zlib.crc32(name.encode())}-{workspace.revision.token}"
         members = list(classes.values())
         chosen = [members[place][picks] for place, picks in charts.scatter(points, key)]
         if len(mapped) < len(rows):
             st.caption(f"{len(mapped):,} of {len(rows):,} hands. Fewer classes show more of each.")
-    if chosen:
-        gallery(workspace, np.concatenate(chosen), "map")
+    selection = ui.kept_selection(name, key, np.concatenate(chosen) if chosen else None)
+    if selection is not None:
+        gallery(workspace, selection, "map")
 
 
 def _by_class(workspace: Workspace, rows: Indices) -> dict[str, Indices]:

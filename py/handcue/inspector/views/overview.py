@@ -15,7 +15,7 @@ MISSES_SHOWN = 8
 def show() -> None:
     workspace = ui.opened()
     revision, facets = workspace.revision, workspace.facets
-    ui.heading("Overview", "Counts follow your edits.")
+    ui.heading("Overview", "What the tracker missed comes first. The counts follow your edits.")
     samples = revision.samples
     if not len(samples):
         st.info("This dataset has no samples.", icon=":material/inbox:")
@@ -53,11 +53,11 @@ def _misses(workspace: Workspace, missed: Indices) -> None:
     labels = workspace.revision.labels
     totals = labels.present(workspace.revision.samples)
     table = [
-        {"Class": ui.or_unknown(name), "Missed": count, "Share": count / totals[name]}
+        {"Class": ui.or_unknown(name), "Missed": count, "Share": 100 * count / totals[name]}
         for name, count in labels.present(missed).items()
     ]
     share = st.column_config.ProgressColumn(
-        "Share of the class", format="percent", min_value=0, max_value=1, color=charts.AMBER
+        "Share of the class", format="%.0f%%", min_value=0, max_value=100, color=charts.AMBER
     )
     caption = "Training cannot use these, and evaluation counts them as wrong."
     with st.card("No hand found", caption=caption, height="content"):

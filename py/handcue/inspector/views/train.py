@@ -32,7 +32,7 @@ def show() -> None:
         st.number_input("Seed", 0, key="seed", width=150)
         is_busy = job is not None and not job.future.done()
         st.button(
-            f"Train on {counted(len(workspace.revision.hands), 'hand')}",
+            "Train a pack",
             key="train",
             type="primary",
             icon=":material/play_arrow:",
@@ -75,7 +75,9 @@ def _curves(history: list[Progress]) -> None:
 def _result(trained: TrainedPack, name: str) -> None:
     pack, icon = trained.pack, ":material/download:"
     gestures, hands = counted(len(pack.labels), "gesture"), pack.config["trained_hands"]
-    caption = f"{gestures} from {counted(hands, 'hand')}; {pack.config['held_out_hands']:,} held out."
+    caption = (
+        f"{gestures} from {counted(hands, 'hand')}; {pack.config['held_out_hands']:,} held out."
+    )
     with st.card("Your pack", icon=":material/check_circle:", caption=caption, height="content"):
         for note in trained.notes:
             st.text(note)

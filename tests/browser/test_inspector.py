@@ -1,0 +1,139 @@
+"""`handcue inspect` as a process, in real Chromium."""
+
+import csv
+import re
+import shutil
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.faulty_datasets import generated_dataset
+from benchmarks.inspector import running_inspector
+from handcue.core.pack import Pack
+from handcue.core.recording import Recording
+from handcue.datasets.parquet import read_dataset, write_dataset
+from tests.browser.conftest import TIMEOUT_MS
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+MARKUP = "<img src=x onerror=alert(1)> **b** :smile: www.other.test"
+
+
+def wait_for(locator):
+    expect(locator.first).to_be_visible(timeout=TIMEOUT_MS)
+
+
+def visit(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+    wait_for(page.get_by_role("heading", name=name))
+
+
+def choose_label(page, box, label):
+    page.get_by_role("combobox", name=box).fill(label)
+    page.keyboard.press("Enter")
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=button).click()
+    return started.value.path()
+
+
+def drawn_chart(page, description):
+    """The chart's canvas and its size, once the page has settled."""
+    canvas = page.get_by_role("img", name=description).locator("canvas").first
+    wait_for(canvas)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    box = canvas.bounding_box()
+    return canvas, box["width"], box["height"]
+
+
+@pytest.fixture
+def digits(data_dir, tmp_path):
+    lines = [["file_name", "label"]]
+    for digit, label in (("1", "one"), ("2", MARKUP), ("5", "five")):
+        for number, photo in enumerate(sorted((data_dir / "digits" / digit).iterdir())[:6]):
+            lines.append([f"{digit}-{number}.jpg", label])
+            shutil.copy(photo, tmp_path / lines[-1][0])
+    with (tmp_path / "metadata.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(lines)
+    return tmp_path
+
+
+def test_from_real_photos_to_a_downloaded_pack(page, digits):
+    requests, blocked = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda line: "Security Policy" in line.text and blocked.append(line.text))
+    before = {path: path.read_bytes() for path in digits.iterdir()}
+    with running_inspector() as (url, pid):
+        listening = [each for each in psutil.Process(pid).net_connections() if not each.raddr]
+        assert {each.laddr.ip for each in listening} <= {"127.0.0.1"}
+        page.goto(url)
+        page.get_by_label("Path", exact=True).fill(str(digits))
+        page.keyboard.press("Enter")
+        wait_for(page.get_by_text("18 samples · 0 edits"))
+
+        visit(page, "Browse")
+        wait_for(page.get_by_text(MARKUP, exact=True))
+        page.get_by_role("checkbox", name="Select 1-0.jpg").click()
+        page.get_by_role("checkbox", name="Select 1-5.jpg").click(modifiers=["Shift"])
+        wait_for(page.get_by_text("6 samples selected"))
+        choose_label(page, "New label", "up")
+        page.get_by_role("button", name="Relabel").click()
+        wait_for(page.get_by_text("was one"))
+        page.get_by_role("button", name="Open 2-0.jpg").click()
+        dialog = page.get_by_role("dialog")
+        wait_for(dialog.get_by_text(f"Label: {MARKUP}"))
+        wait_for(dialog.get_by_role("img", name="3D skeleton"))
+        dialog.get_by_role("button", name="Exclude").click()
+        wait_for(page.get_by_text("17 samples · 2 edits"))
+        dialog.get_by_role("button", name="Close").click()
+
+        visit(page, "Train")
+        page.get_by_label("Epochs").fill("3")
+        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Train a pack").click()
+        pack = Pack.from_bytes(download(page, "Download the pack").read_bytes())
+        assert set(pack.labels) == {"up", "five", MARKUP}
+
+        visit(page, "Evaluate")
+        canvas, width, height = drawn_chart(page, "Confusion matrix")
+        canvas.click(position={"x": 0.3 * width, "y": 0.25 * height})
+        wait_for(page.get_by_text(f"Labelled {MARKUP}, answered {MARKUP}"))
+        wait_for(page.get_by_role("button", name=re.compile(r"Open 2-\d")))
+
+        visit(page, "Fix")
+        cleaned = read_dataset(download(page, "Parquet"))
+        assert sorted(cleaned.label[cleaned.labelled]) == [MARKUP] * 5 + ["five"] * 6 + ["up"] * 6
+    assert not blocked
+    assert all(each.removeprefix("blob:").startswith(url) for each in requests)
+    assert {path: path.read_bytes() for path in digits.iterdir()} == before
+
+
+def test_the_map_opens_samples_and_the_camera_records_them(launch, tmp_path):
+    write_dataset(generated_dataset(20, ["OpenPalm", "ThumbUp"], 2), tmp_path / "hands.parquet")
+    video = shutil.copy(FIXTURES / "Victory.jpg", tmp_path / "camera.mjpeg")
+    flags = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
+    with (
+        running_inspector(tmp_path / "hands.parquet") as (url, _),
+        launch(*flags, f"--use-file-for-fake-video-capture={video}") as browser,
+    ):
+        page = browser.new_page(viewport={"width": 1280, "height": 1200})
+        page.set_default_timeout(TIMEOUT_MS)
+        page.goto(f"{url}features")
+        canvas, width, height = drawn_chart(page, "A map of hand shapes")
+        canvas.click(position={"x": 22, "y": 22})  # the rectangle tool
+        corners = {"x": 12, "y": 45}, {"x": width - 200, "y": height - 10}
+        canvas.drag_to(canvas, source_position=corners[0], target_position=corners[1], steps=5)
+        wait_for(page.get_by_role("button", name=re.compile(r"Open \w+/\d+")))
+
+        visit(page, "Camera")
+        choose_label(page, "Label to record", "Peace")
+        page.locator("hand-cue").get_by_role("button", name="Start").click()
+        wait_for(page.locator("hand-cue").get_by_text("Victory"))
+        page.get_by_role("button", name="Record", exact=True).click()
+        recording = Recording.from_json(download(page, "Download the recording").read_bytes())
+        assert recording.labels == ("Peace",)
+        wait_for(page.get_by_text(f"{20 + len(recording.samples)} samples · 0 edits"))
+        assert page.locator("hand-cue").evaluate("camera => camera.recognizer !== null")
