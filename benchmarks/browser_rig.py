@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ from handcue.site.build import CHECKOUT, copy_site
 from handcue.site.server import SiteServer
 
 FRAME_SIZE = (640, 480)
+LONGEST_SETTLING_S = 5
 # The peer posts usage metrics, so nothing but loopback may be reachable.
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 NO_OUTSIDE = {"Content-Security-Policy": "connect-src 'self' blob: data:"}
@@ -77,6 +79,7 @@ def fresh_page(browser: Browser, url: str) -> Iterator[Page]:
         context.set_default_timeout(0)
         page = context.new_page()
         page.goto(url)
+        wait_until_quiet(browser)
         yield page
 
 
@@ -90,6 +93,16 @@ def browser_processes(browser: Browser, *kinds: str) -> list[psutil.Process]:
 
 def cpu_ms(processes: list[psutil.Process]) -> float:
     return 1000 * sum(sum(each.cpu_times()[:2]) for each in processes if each.is_running())
+
+
+def wait_until_quiet(browser: Browser) -> None:
+    """A new window, or the compiling that a contestant left behind, would slow the next one."""
+    for _ in range(LONGEST_SETTLING_S * 4):
+        processes = browser_processes(browser)
+        before_ms = cpu_ms(processes)
+        time.sleep(0.25)
+        if cpu_ms(processes) - before_ms <= 10:
+            return
 
 
 def write_clips(folder: Path, frame_count: int) -> None:

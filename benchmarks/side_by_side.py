@@ -70,6 +70,7 @@ def race(browser: Browser, url: str, case: str, args: argparse.Namespace) -> dic
             page.evaluate("clip => harness.loadClip(...clip)", [clip, args.frames])
             page.evaluate("start => harness.start(...start)", [name, {"maxHands": max_hands}])
             page.evaluate("count => harness.play(count)", WARM_UP_FRAMES)
+        rig.wait_until_quiet(browser)
         for start in range(0, args.frames * args.passes, TURN_FRAMES):
             frames = min(TURN_FRAMES, args.frames * args.passes - start)
             for name, page in pages.items():
