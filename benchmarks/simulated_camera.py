@@ -23,6 +23,7 @@ from handcue.core.steps import Request
 from handcue_training.synthetic import sample_hand
 
 FRAME_MS = 1000 / 30
+HALF_PIXEL = np.array([0.5, 0.5, 0.0])
 REACH = 0.35  # how far off a crop's centre, in crop sizes, the keypoint network still finds a hand
 
 
@@ -111,8 +112,8 @@ class SimulatedCamera:
         ]
         if min(distances, default=math.inf) < REACH:
             hand = hands[distances.index(min(distances))]
-            landmarks = request.crop.from_frame(hand.landmarks_px) * request.input_px
-            output[networks.LANDMARKS] = (landmarks / (1, 1, DEPTH_SCALE)).ravel()
+            landmarks = request.crop.from_frame(hand.landmarks_px + HALF_PIXEL) * request.input_px
+            output[networks.LANDMARKS] = ((landmarks - HALF_PIXEL) / (1, 1, DEPTH_SCALE)).ravel()
             output[networks.WORLD] = (hand.world_m @ request.crop.rotation_matrix().T).ravel()
             output[networks.PRESENCE], output[networks.HANDEDNESS] = 0.99, hand.right_probability
         return output

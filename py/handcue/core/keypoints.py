@@ -62,6 +62,9 @@ def read_hand(
     next_crop = crop_from_landmarks(landmarks_px, network.crop_style)
     if next_crop.size_px < MIN_CROP_PX:
         return None
+    # The network counts from its first pixel's centre, and so do MediaPipe's results. Crops count
+    # from corners, so the next one is taken before this shift.
+    landmarks_px += ((across - down - 1) / 2, (across + down - 1) / 2, 0.0)
     world_m = values[WORLD].reshape(-1, 3).dot(rows[4:])
     latent = values[LATENT] if network.latent_size else None
     pose = HandPose(

@@ -17,6 +17,7 @@ from handcue.core.keypoints import (
 )
 from handcue.core.networks import NetworkSet
 from handcue.core.palms import Palm, decode_palms
+from handcue.core.pose import HandPose
 from handcue.core.report import ForegroundJudge
 from handcue.core.steps import Steps, detector_request, whole_frame
 
@@ -25,6 +26,8 @@ __all__ = ["FoundHand", "find_hands"]
 MIN_PALM_SCORE = 0.2
 MOST_PALMS_CHECKED = 24
 MOST_PASSES = 5
+# Where the photo's edge cuts off the wrist, each new crop lets it drift a little further.
+EARLIER_SHARE = 0.7
 HOPELESS_PRESENCE = 0.3  # a rough first crop may score low, and its landmarks still lead to a hand
 # Evidence is presence plus a share of the palm's score: the weaker the palm, the surer the
 # keypoint network has to be.
@@ -165,6 +168,8 @@ class _Search:
             again = yield from look_at([hand.next_crop for _, hand in restless], network)
             for (i, before), hand in zip(restless, again, strict=True):
                 hands[i], moves[i] = hand, _move(before, hand) if hand else math.inf
+                if hand and moves[i] <= SETTLED_MOVE:
+                    _average_into(hand.pose, before.pose)
         return [
             hand if move < RESTLESS_MOVE else None for hand, move in zip(hands, moves, strict=True)
         ]
@@ -182,6 +187,12 @@ def _same_palm(first: Crop, second: Crop) -> bool:
 def _move(before: FoundHand, after: FoundHand) -> float:
     shifts = (after.pose.landmarks_px - before.pose.landmarks_px)[:, :2]
     return float(((shifts * shifts).sum(axis=1) ** 0.5).mean()) / after.next_crop.size_px
+
+
+def _average_into(pose: HandPose, earlier: HandPose) -> None:
+    """Two passes that agree err less together than either does alone."""
+    pose.landmarks_px += EARLIER_SHARE * (earlier.landmarks_px - pose.landmarks_px)
+    pose.world_m += EARLIER_SHARE * (earlier.world_m - pose.world_m)
 
 
 def _repeats(hand: FoundHand, better: FoundHand) -> bool:
