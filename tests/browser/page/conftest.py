@@ -1,6 +1,8 @@
+import av
 import pytest
+from PIL import Image
 
-from tests.browser.page.studio import ICON, Studio
+from tests.browser.page.studio import FIXTURES, ICON, Studio
 
 
 @pytest.fixture
@@ -14,3 +16,14 @@ def host_url(site_dir, site_url):
     markup = '<script type="module" src="handcue.js"></script><hand-cue id="first"></hand-cue>'
     (site_dir / "host.html").write_text(f"<!doctype html>{ICON}{markup}")
     return f"{site_url}host.html"
+
+
+@pytest.fixture(scope="session")
+def victory_clip(site_dir):
+    """The name of a one-second video in the site."""
+    with av.open(site_dir / "victory.webm", "w") as video:
+        stream = video.add_stream("libvpx", rate=10)
+        for _ in range(10):
+            video.mux(stream.encode(av.VideoFrame.from_image(Image.open(FIXTURES / "Victory.jpg"))))
+        video.mux(stream.encode())
+    return "victory.webm"

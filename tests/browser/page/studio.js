@@ -1,6 +1,6 @@
 // Runs before each test page: a camera that films fixtures, and a log of the element's events.
+// studio.py defines TIMEOUT_MS and readFixture.
 
-const TIMEOUT_MS = 120_000;
 const EVENTS = `progress ready hands gesturestart gestureend pointer pinchstart pinchend swipe
   statechange error`.split(/\s+/);
 
@@ -11,7 +11,7 @@ setInterval(() => {
   if (!picture) return;
   canvas.getContext("2d").drawImage(picture, 0, 0);
   canvas.getContext("2d").drawImage(picture, shiftPx, 0);
-}, 50);
+}, 100);
 
 globalThis.studio = {
   /** The name of the DOMException that the camera fails with. */

@@ -11,6 +11,7 @@ from tests.browser.conftest import TIMEOUT_MS
 ROOT = Path(__file__).parents[3]
 FIXTURES = ROOT / "tests" / "fixtures"
 AXE = ROOT / "web" / "node_modules" / "axe-core" / "axe.min.js"
+SCRIPT = f"const TIMEOUT_MS = {TIMEOUT_MS};\n" + Path(__file__).with_name("studio.js").read_text()
 ICON = '<link rel="icon" href="data:,">'
 
 expect.set_options(timeout=TIMEOUT_MS)
@@ -35,7 +36,7 @@ class Studio:
         page.expose_function(
             "readFixture", lambda name: (FIXTURES / f"{name}.jpg").read_bytes().decode("latin-1")
         )
-        page.add_init_script(path=Path(__file__).with_name("studio.js"))
+        page.add_init_script(SCRIPT)
 
     def run(self, script, argument=None):
         """Runs statements with the page's element as `cue`, and `argument` as `arg`."""
@@ -69,7 +70,8 @@ class Studio:
 
     def wait_for_no_workers(self, among=None):
         while alive := [each for each in self.page.workers if among is None or each in among]:
-            alive[0].wait_for_event("close", timeout=TIMEOUT_MS)
+            with alive[0].expect_event("close", timeout=TIMEOUT_MS):
+                pass
 
 
 @contextmanager

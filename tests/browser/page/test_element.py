@@ -120,14 +120,13 @@ def test_a_borrowed_stream_replaces_the_camera_and_is_never_stopped(studio):
     assert studio.run("return borrowed.active")
 
 
-def test_a_video_file_plays_once_and_ends_its_gestures(studio):
-    studio.run("cue.src = 'sample.webm'")
-    studio.next("gesturestart", name="OpenPalm")
-    studio.run("cue.shadowRoot.querySelector('video').playbackRate = 8")
-    studio.next("statechange", state="ended")
+def test_a_video_file_loops_or_ends_with_its_gestures(studio, victory_clip):
+    studio.run("cue.src = arg; cue.loop = true", victory_clip)
+    studio.next("gesturestart", name="Victory")
+    studio.run("cue.loop = false")
+    studio.next("gestureend", name="Victory", reason="stopped")
+    assert studio.run("return cue.state") == "ended"
     expect(studio.page.get_by_role("button", name="Play again")).to_be_visible()
-    # The thumb up's start and the first open palm's have left the log.
-    assert len(studio.logged("gestureend")) == len(studio.logged("gesturestart")) + 2
 
 
 def test_a_photo_is_searched_as_a_still(studio):

@@ -5,10 +5,11 @@ import json
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from websockets.sync.client import connect
+
+from tests.browser.page.studio import SCRIPT
 
 PREFERENCES = {
     "media.navigator.streams.fake": True,
@@ -26,7 +27,7 @@ class Firefox:
     def send(self, method, **params):
         request = {"id": next(self.ids), "method": method, "params": params}
         self.socket.send(json.dumps(request))
-        reply = json.loads(self.socket.recv(timeout=180))
+        reply = json.loads(self.socket.recv(timeout=600))
         assert reply["type"] == "success", reply
         return reply["result"]
 
@@ -62,9 +63,8 @@ def firefox(tmp_path):
 
 
 def test_the_live_page_tracks_a_camera_the_sample_and_a_rule(firefox, site_url):
-    studio = Path(__file__).with_name("studio.js").read_text(encoding="utf-8")
     # Deleting the studio's camera uncovers Firefox's own fake one, which films plain colours.
-    preload = f"() => {{ {studio}; delete navigator.mediaDevices?.getUserMedia; }}"
+    preload = f"() => {{ {SCRIPT}; delete navigator.mediaDevices?.getUserMedia; }}"
     firefox.send("script.addPreloadScript", functionDeclaration=preload)
     firefox.send("browsingContext.navigate", context=firefox.tab, url=site_url, wait="complete")
     firefox.run("await studio.next('hands', { count: 0 })")

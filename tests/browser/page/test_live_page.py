@@ -50,7 +50,7 @@ def run_rules(page, source):
 
 def test_the_camera_lights_the_gallery_and_shows_speed_and_backend(studio):
     page = studio.page
-    expect(page.locator("#tiles li")).to_have_count(21)
+    expect(page.locator("#tiles img")).to_have_count(21)
     expect(page.get_by_title("ThumbUp")).to_contain_class("found lit")
     expect(page.locator("#speed")).to_have_text(re.compile(r"[\d.]+ ms a frame · WASM"))
     studio.film("Victory")
@@ -102,12 +102,12 @@ def test_a_rule_fires_live_and_a_faulty_one_names_its_line(studio):
 @pytest.mark.parametrize("when", ENDLESS_RULES)
 def test_an_endless_rule_is_stopped_and_tracking_goes_on(studio, when):
     run_rules(studio.page, ENDLESS_RULES[when])
-    expect(studio.page.locator("#rule-status.problem")).to_contain_text("did not finish")
+    expect(studio.page.locator("#rule-status.problem")).to_contain_text("was stopped")
     studio.film("Victory")
     studio.next("gesturestart", name="Victory")
 
 
-def test_a_picked_photo_and_a_dropped_video(studio):
+def test_a_picked_photo_and_a_dropped_video(studio, victory_clip):
     page = studio.page
     page.locator("#file").set_input_files(FIXTURES / "two-hands.jpg")
     expect(page.locator("#spoken")).to_contain_text("Left hand: OpenPalm")
@@ -119,10 +119,12 @@ def test_a_picked_photo_and_a_dropped_video(studio):
     expect(page.locator("hand-cue")).to_contain_text("Cannot read the image")
     studio.run("""
         const dataTransfer = new DataTransfer();
-        const clip = await (await fetch("sample.webm")).blob();
+        const clip = await (await fetch(arg)).blob();
         dataTransfer.items.add(new File([clip], "<b>clip</b>.webm", { type: "video/webm" }));
         cue.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    """)
+        await studio.until(() => cue.srcObject.type === "video/webm");
+        cue.loop = true;  // a slow machine may need longer than the clip
+    """, victory_clip)
     studio.next("gesturestart", name="Victory")
     expect(page.locator("#source-name")).to_have_text("<b>clip</b>.webm")
 

@@ -2,8 +2,9 @@
 
 import pytest
 from playwright.sync_api import expect
+from pyarrow import parquet
 
-from handcue.core.recording import Recording
+from handcue.cli import main
 from tests.browser.page.studio import FIXTURES, ICON, shared_studio, snippet
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -46,7 +47,7 @@ def test_it_is_recognised_at_once_and_its_name_stays_text(studio):
     studio.next("gesturestart", name=HOSTILE)
     for place in ["[part=label]", "#taught .lit .name", "#spoken"]:
         expect(page.locator(place)).to_have_text(HOSTILE)
-    expect(page.locator("#tiles li").last).to_contain_text(HOSTILE)
+    expect(page.locator("#tiles .lit")).to_contain_text(HOSTILE)
     page.get_by_role("tab", name="Why").click()
     expect(page.locator("#scores th").first).to_have_text(HOSTILE)
     page.get_by_role("tab", name="Teach").click()
@@ -85,8 +86,10 @@ def test_full_storage_is_reported_and_the_download_stays(studio, tmp_path):
     """)
     teach_from_photos(page, "Down", ["ThumbDown"] * 3)
     expect(page.locator("#storage-warning")).to_contain_text("full or blocked")
-    recording = Recording.from_json(download(page, "Download recording", tmp_path).read_bytes())
-    assert recording.labels == (HOSTILE, "Down") and recording.network
+    recording = download(page, "Download recording", tmp_path)
+    assert main(["extract", str(recording), "--out", str(tmp_path / "taught.parquet")]) == 0
+    labels = parquet.read_table(tmp_path / "taught.parquet")["label"].to_pylist()
+    assert set(labels) == {HOSTILE, "Down"}
 
     studio.run("delete localStorage.filler")
     page.get_by_role("button", name="Delete Down").click()

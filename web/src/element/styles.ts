@@ -14,10 +14,11 @@ export const STYLES = `
 :host([hidden]), [hidden] { display: none !important; }
 .stage, .overlay, .hand, svg, video, canvas { position: absolute; inset: 0; }
 svg, video, canvas { width: 100%; height: 100%; }
-.stage { container-type: size; display: grid; place-items: center; outline: none; }
+.stage { container-type: size; display: grid; place-content: center; outline: none; }
 .picture {
   position: relative;
-  width: min(100cqw, 100cqh * var(--ratio, 4 / 3));
+  /* The extra pixel keeps rounding from showing a line of background. */
+  width: calc(min(100cqw, 100cqh * var(--ratio, 4 / 3)) + 1px);
   aspect-ratio: var(--ratio, 4 / 3);
 }
 .mirrored :is(video, canvas, svg) { scale: -1 1; }

@@ -2,7 +2,7 @@
 
 import { html } from "../element/dom.js";
 import type { Hand } from "../index.js";
-import { byId, prefersStillness } from "./elements.js";
+import { byId, onClick, prefersStillness } from "./elements.js";
 import type { Stage } from "./stage.js";
 
 // The pictures, easiest first. A caption stands in where the code name is too long for a tile.
@@ -41,6 +41,10 @@ export class Gallery {
 
   constructor(stage: Stage) {
     const { cue } = stage;
+    onClick("invite", () => {
+      byId("teach-tab", HTMLElement).click();
+      byId("teach-name", HTMLElement).focus();
+    });
     this.showTaught([]);
     this.#showCount();
     cue.addEventListener("handcue-statechange", () => this.#light([]));
@@ -59,7 +63,10 @@ export class Gallery {
     const taught = names.filter((name) => !this.#builtIn.has(name));
     this.#tiles = new Map(this.#builtIn);
     for (const name of taught) this.#tiles.set(name, taughtTile(name));
-    byId("tiles", HTMLElement).replaceChildren(...this.#tiles.values());
+    byId("tiles", HTMLElement).replaceChildren(
+      ...this.#tiles.values(),
+      byId("invitation", HTMLElement),
+    );
   }
 
   #light(hands: Hand[]): void {

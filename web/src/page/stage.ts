@@ -41,6 +41,7 @@ export class Stage {
     this.cue.addEventListener("handcue-statechange", ({ detail: { state } }) => {
       // The element's own start button can begin the camera too.
       if (state === "starting" && !this.cue.srcObject) this.showing = "camera";
+      this.cue.classList.remove("waiting");
       this.#showControls();
     });
     this.cue.addEventListener("handcue-error", ({ detail }) => {
@@ -64,10 +65,11 @@ export class Stage {
     });
   }
 
-  /** The recognizer, started if need be. */
+  /** The recognizer. If none is running the sample starts one, so that the camera stays off. */
   async recognizer(): Promise<Recognizer> {
     await this.#mayDownload;
-    if (!this.cue.recognizer) await this.cue.start();
+    if (this.cue.state === "starting") await this.cue.start();
+    if (!this.cue.recognizer) await this.#useSample();
     if (!this.cue.recognizer) throw new Error("Start the camera or the sample first.");
     return this.cue.recognizer;
   }
