@@ -14,7 +14,7 @@ NAMES = ("ClosedFist", "HandHeart", "OpenPalm", "ThumbUp", "Victory")
 
 @cache
 def small_pack(preset="best"):
-    config = replace(QUICK, features=PRESETS[preset].features)
+    config = QUICK if preset == "best" else replace(PRESETS[preset], epochs=5, batch_size=64)
     return train(*labelled(NAMES, 40), config, two_handed=["HandHeart"], own=False)
 
 

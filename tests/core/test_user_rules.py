@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from handcue.core.gesture_set import GestureSet
@@ -96,3 +99,12 @@ def test_rules_load_from_a_module(tmp_path, monkeypatch):
         rules_from_module("bare_rules")
     with pytest.raises(RuleError, match="No module named 'absent_rules'"):
         rules_from_module("absent_rules")
+
+
+def test_the_manuals_examples_do_what_their_names_say():
+    manual = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
+    plain, with_measure = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[:2]
+    shown = [textbook("I"), textbook("R"), rolled(textbook("D"), 90), rolled(textbook("V"), 40)]
+    rules = rules_from_source(plain)
+    assert tuple(answers(rules, shown)) == rules.labels
+    assert answers(rules_from_source(with_measure), [rolled(textbook("L"), -90)]) == ["ThumbAbove"]
