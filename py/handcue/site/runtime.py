@@ -44,8 +44,8 @@ class Runtime:
         pyodide, onnxruntime = node_modules / "pyodide", node_modules / "onnxruntime-web" / "dist"
         variants = {"wasm": "ort-wasm-simd-threaded", "webgpu": "ort-wasm-simd-threaded.asyncify"}
         self.manifest: dict[str, Any] = {
+            "interpreter": self._asset(pyodide / "pyodide.asm.wasm", "pyodide.wasm"),
             "python": {
-                "interpreter": self._asset(pyodide / "pyodide.asm.wasm", "pyodide.wasm"),
                 "stdlib": self._asset(trimmed_python / "stdlib.zip"),
                 "numpy": self._asset(trimmed_python / "numpy.bin"),
                 "core": self._asset(trimmed_python / "core.bin"),
@@ -83,7 +83,11 @@ class Runtime:
         """The large files of a first visit on WASM with default options."""
         fast = self.manifest["networks"]["fast"]
         assets = [*self.manifest["python"].values(), self.manifest["onnxruntime"]["wasm"]["binary"]]
-        assets += [fast["keypoints"]["file"], fast["streamDetector"]["file"]]
+        assets += [
+            self.manifest["interpreter"],
+            fast["keypoints"]["file"],
+            fast["streamDetector"]["file"],
+        ]
         return {asset["path"] for asset in assets}
 
     def _asset(self, source: Path, name: str = "") -> dict[str, Any]:

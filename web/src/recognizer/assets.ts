@@ -51,26 +51,22 @@ export class Assets {
     this.#totalBytes = [...this.#expected].reduce((sum, asset) => sum + asset.bytes, 0);
   }
 
-  async download(asset: Asset): Promise<Bytes> {
-    const url = this.url(asset.path);
-    try {
-      const response = await fetch(url, { signal: this.#signal });
-      if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-      const bytes = new Uint8Array(asset.bytes);
-      const reader = response.body.getReader();
-      let filled = 0;
-      for (let part = await reader.read(); !part.done; part = await reader.read()) {
-        if (filled + part.value.length <= bytes.length) bytes.set(part.value, filled);
-        filled += part.value.length;
-        this.#advance(part.value.length);
-      }
+  download(asset: Asset): Promise<Bytes> {
+    return this.#fetch(asset, async (response) => {
+      const bytes = new Uint8Array(await response.arrayBuffer());
       // Single-page hosts answer a missing file with their index page.
-      if (filled !== bytes.length) throw new Error("another file came instead");
+      if (bytes.length !== asset.bytes) throw new Error("another file came instead");
       return bytes;
-    } catch (error) {
-      this.#signal.throwIfAborted();
-      throw missingAsset(url, asHandcueError(error).message);
-    }
+    });
+  }
+
+  /** Streaming overlaps the download and lets the browser cache the code, if the type is right. */
+  compile(asset: Asset): Promise<WebAssembly.Module> {
+    return this.#fetch(asset, async (response) =>
+      response.headers.get("Content-Type") === "application/wasm"
+        ? WebAssembly.compileStreaming(response)
+        : WebAssembly.compile(await response.arrayBuffer()),
+    );
   }
 
   finishProgress(): void {
@@ -80,6 +76,26 @@ export class Assets {
       totalBytes: this.#totalBytes,
     });
     this.#onProgress = undefined;
+  }
+
+  async #fetch<Value>(asset: Asset, read: (response: Response) => Promise<Value>): Promise<Value> {
+    const url = this.url(asset.path);
+    try {
+      const response = await fetch(url, { signal: this.#signal });
+      if (!response.ok) throw new Error(`HTTP ${response.status}`);
+      const counted = this.#onProgress && this.#count(response.clone());
+      return (await Promise.all([read(response), counted]))[0];
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      throw missingAsset(url, asHandcueError(error).message);
+    }
+  }
+
+  async #count(response: Response): Promise<void> {
+    const reader = response.body?.getReader();
+    for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+      this.#advance(part.value.length);
+    }
   }
 
   #advance(bytes: number): void {

@@ -88,21 +88,21 @@ async function startOn(
   const set = manifest.networks[quality];
   const runtime = backend === "webgl" ? undefined : manifest.onnxruntime[backend];
   const files = [set.keypoints, set.streamDetector].map((each) => modelFile(each, backend));
-  assets.expect([
-    ...Object.values(manifest.python),
-    ...files,
-    ...(runtime ? [runtime.binary] : []),
-  ]);
+  if (runtime) files.push(runtime.binary);
+  assets.expect([manifest.interpreter, ...Object.values(manifest.python), ...files]);
   await turn;
-  const binary = runtime && assets.download(runtime.binary);
+  const compiled =
+    runtime &&
+    assets
+      .compile(runtime.binary)
+      .then((module) => ({ module, glueUrl: assets.url(runtime.glue.path).href }));
 
   const start = async (name: string, network: Network, threads: number) => {
     const worker = spawn<NetworkWorker>(assets.url(manifest.workers[backend]), name, supervision);
-    const started = (async () => {
-      const glueUrl = assets.url(runtime?.glue.path ?? "").href;
-      await worker.call("start", [binary && { binary: await binary, glueUrl }, threads]);
-    })();
-    const [model] = await Promise.all([assets.download(modelFile(network, backend)), started]);
+    const [model] = await Promise.all([
+      assets.download(modelFile(network, backend)),
+      Promise.resolve(compiled).then((ready) => worker.call("start", [ready, threads])),
+    ]);
     await worker.call("load", [network, model], [model.buffer]);
     return worker;
   };

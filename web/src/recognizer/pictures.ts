@@ -10,14 +10,17 @@ const HEIC_BRAND = /^....ftyp(hei[cxms]|hev[cx]|m[is]f1)/s;
 let nextId = 0;
 
 /** Null for a source that has no pixels, such as a video before its first frame. */
-export async function takePicture(source: ImageBitmapSource): Promise<Picture | null> {
+export async function takePicture(
+  source: ImageBitmapSource,
+  isStream = false,
+): Promise<Picture | null> {
   const size = knownSize(source);
   if (size?.includes(0)) return null;
   if (size) checkSize(...size);
   let frame: Frame;
   try {
     // No await comes before this, so the caller may redraw or close the source right away.
-    frame = shareVideoFrame(source) ?? (await createImageBitmap(source));
+    frame = (isStream && shareFrame(source)) || (await createImageBitmap(source));
   } catch (error) {
     throw await unreadable(source, error);
   }
@@ -31,12 +34,13 @@ export async function takePicture(source: ImageBitmapSource): Promise<Picture | 
   return { id: nextId++, frame, width, height };
 }
 
-/** A video's frame moves without a copy, whereas a bitmap is converted on this thread. */
-function shareVideoFrame(source: ImageBitmapSource): VideoFrame | undefined {
+/** A VideoFrame shares the source's pixels, whereas a bitmap is a copy made on this thread. */
+function shareFrame(source: ImageBitmapSource): VideoFrame | undefined {
   // Frames without `rotation` would show a phone's video on its side.
   if (!globalThis.VideoFrame || !("rotation" in VideoFrame.prototype)) return undefined;
   if (source instanceof VideoFrame) return source.clone();
-  return isVideo(source) ? new VideoFrame(source, { timestamp: 0 }) : undefined;
+  const isShareable = isVideo(source) || source instanceof ImageBitmap || "getContext" in source;
+  return isShareable ? new VideoFrame(source, { timestamp: 0 }) : undefined;
 }
 
 function isVideo(source: ImageBitmapSource): source is HTMLVideoElement {

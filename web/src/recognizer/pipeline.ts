@@ -99,20 +99,24 @@ export class Pipeline {
   }
 
   async #start({ backend, quality, settings }: Configuration): Promise<void> {
-    const files = mapAssets(manifest.python, (asset) => this.#assets.download(asset));
+    const downloaded = Promise.all([
+      this.#assets.compile(manifest.interpreter),
+      mapAssets(manifest.python, (asset) => this.#assets.download(asset)),
+    ]);
     const startPython = async () => {
       const urls = await mapAssets(manifest.pythonOnDemand, ({ path }) => {
         return this.#assets.url(path).href;
       });
-      const buffers = Object.values(await files).map((bytes) => bytes.buffer);
-      await this.#python.call("start", [await files, urls], buffers);
+      const [interpreter, files] = await downloaded;
+      const buffers = Object.values(files).map((bytes) => bytes.buffer);
+      await this.#python.call("start", [interpreter, files, urls], buffers);
       await this.configure(await settings);
     };
     const supervision = { signal: this.signal, onFailure: this.stop.bind(this) };
     [this.#networks] = await Promise.all([
-      startNetworks(this.#assets, { backend, quality, turn: files }, supervision),
+      startNetworks(this.#assets, { backend, quality, turn: downloaded }, supervision),
       startPython(),
-      files,
+      downloaded,
       settings,
     ]);
 

@@ -94,7 +94,7 @@ class WorkerRecognizer implements Recognizer {
     if (!Number.isFinite(timestampMs)) {
       throw new HandcueError("option", `timestampMs must be a number, not ${timestampMs}.`);
     }
-    const taken = quietly(takePicture(frame));
+    const taken = quietly(takePicture(frame, true));
     const dropped = (): Result => ({ ...this.#latest, timestampMs, events: [], dropped: true });
     return new Promise((resolve, reject) => {
       let stale = false;

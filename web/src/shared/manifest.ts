@@ -20,7 +20,8 @@ export interface Network {
 
 export interface Manifest {
   workers: Record<Backend | "python" | "probe", string>;
-  python: Record<"interpreter" | "stdlib" | "numpy" | "core" | "foreground", Asset>;
+  interpreter: Asset;
+  python: Record<"stdlib" | "numpy" | "core" | "foreground", Asset>;
   /** What only custom rules need. */
   pythonOnDemand: Record<"stdlib" | "numpy" | "micropip", Asset>;
   onnxruntime: Record<"wasm" | "webgpu", { binary: Asset; glue: Asset }>;

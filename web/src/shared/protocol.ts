@@ -24,7 +24,10 @@ export type CropRequest = [
 ];
 
 export interface NetworkWorker {
-  start(runtime: { binary: Bytes; glueUrl: string } | undefined, threads: number): void;
+  start(
+    runtime: { module: WebAssembly.Module; glueUrl: string } | undefined,
+    threads: number,
+  ): void;
   load(network: Network, model: Bytes): void;
   /** Checks the network's known answer, and gives the time of a pass in milliseconds. */
   examine(network: Network, timedPasses: number): number;
@@ -55,7 +58,11 @@ export interface Configured {
 }
 
 export interface PythonWorker {
-  start(files: Record<keyof Manifest["python"], Bytes>, onDemandUrls: OnDemandUrls): void;
+  start(
+    module: WebAssembly.Module,
+    files: Record<keyof Manifest["python"], Bytes>,
+    onDemandUrls: OnDemandUrls,
+  ): void;
   connect(keypoints: MessagePort, detector: MessagePort, keypointNetwork: string): void;
   configure(settings: Settings): Configured;
   /** Gives the result as JSON text. A null timestamp marks a still. */

@@ -5,6 +5,7 @@ import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { asHandcueError, HandcueError } from "../recognizer/errors.js";
 import type { Bytes, OnDemandUrls, PythonWorker, Rule } from "../shared/protocol.js";
 import { notify } from "./notices.js";
+import { standIn } from "./stand-in.js";
 
 declare const PYODIDE_INFO: Lockfile["info"];
 
@@ -16,19 +17,14 @@ export class Interpreter {
   readonly #urls: OnDemandUrls;
   readonly #installed = new Set<string>();
 
-  static async start(...[files, urls]: Parameters<PythonWorker["start"]>): Promise<Interpreter> {
-    // Pyodide can only fetch its two files, so for this moment `fetch` hands it ours.
-    const realFetch = self.fetch;
-    self.fetch = async (url) =>
-      String(url).endsWith(".wasm")
-        ? new Response(files.interpreter, { headers: { "Content-Type": "application/wasm" } })
-        : new Response(files.stdlib);
+  static async start(
+    ...[module, files, urls]: Parameters<PythonWorker["start"]>
+  ): Promise<Interpreter> {
+    standIn(module, { ".zip": files.stdlib });
     const pyodide = await loadPyodide({
       createPyodideModule,
       indexURL: new URL(".", urls.stdlib).href,
       lockFileContents: { info: PYODIDE_INFO, packages: {} },
-    }).finally(() => {
-      self.fetch = realFetch;
     });
     return new Interpreter(pyodide, [files.numpy, files.core], urls);
   }

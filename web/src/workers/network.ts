@@ -9,6 +9,7 @@ import { Serial } from "../shared/serial.js";
 import { CanvasCropper, Pyramid } from "./canvas-crops.js";
 import { checkKnownAnswer, testPattern } from "./known-answer.js";
 import { announceLife } from "./notices.js";
+import { standIn } from "./stand-in.js";
 
 export interface OnnxRuntime {
   env: Env;
@@ -75,7 +76,7 @@ export function serveNetworks(ort: OnnxRuntime, { provider, createFeed, isLost }
       ort.env.logLevel = "error";
       ort.env.wasm.numThreads = threads;
       if (!runtime) return;
-      ort.env.wasm.wasmBinary = runtime.binary;
+      standIn(runtime.module);
       ort.env.wasm.wasmPaths = { mjs: runtime.glueUrl };
     },
     load: ({ name, inputPx }, model) =>

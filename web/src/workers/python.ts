@@ -82,20 +82,23 @@ async function lookAtFrame(picture: Picture, timestampMs: number, extras: Extras
 
 function startLateSearch(picture: Picture, requests: CropRequest[]): void {
   const search: NonNullable<typeof lateSearch> = {
-    done: infer(picture, requests).then(
-      (output) => {
-        search.output = output;
-        picture.frame.close();
-      },
-      (error) => notify({ type: "lost", message: error.message }),
-    ),
+    // After the result has left, or the woken detector could take its core.
+    done: new Promise((resolve) => setTimeout(resolve))
+      .then(() => infer(picture, requests))
+      .then(
+        (output) => {
+          search.output = output;
+          picture.frame.close();
+        },
+        (error) => notify({ type: "lost", message: error.message }),
+      ),
   };
   lateSearch = search;
 }
 
 answerCalls<PythonWorker>(self, {
-  async start(files, urls) {
-    interpreter = await Interpreter.start(files, urls);
+  async start(module, files, urls) {
+    interpreter = await Interpreter.start(module, files, urls);
     const proxy = interpreter.pyodide.pyimport("handcue.core.bridge").Bridge(files.foreground);
     // Each lookup on a proxy makes a new one, so the methods are looked up once.
     const methods = "configure export begin resume late_search deliver is_tracking stop".split(" ");
