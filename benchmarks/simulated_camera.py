@@ -19,7 +19,7 @@ from handcue.core.palms import IS_POSITION, anchor_centers_px
 from handcue.core.pose import MIDDLE_KNUCKLE, Floats, HandPose
 from handcue.core.result import Event, Result
 from handcue.core.rules import RuleSet
-from handcue.core.steps import Request
+from handcue.core.steps import Request, drive
 from handcue_training.synthetic import sample_hand
 
 FRAME_MS = 1000 / 30
@@ -76,13 +76,7 @@ class SimulatedCamera:
             self._pending = Pending(self._frames + self._late_frames, request, output)
             self._deliver_due()
         steps = self.engine.track(*self.size, self.timestamp_ms)
-        try:
-            requests = next(steps)
-            while True:
-                requests = steps.send([self.locate(request, hands) for request in requests])
-        except StopIteration as finished:
-            result: Result = finished.value
-            return result
+        return drive(steps, lambda request: self.locate(request, hands))
 
     def hold(self, duration_ms: float, *hands: HandPose) -> list[Event]:
         frames = range(round(duration_ms / FRAME_MS))

@@ -1,6 +1,6 @@
 """How the core asks a host for work without `async`: it yields requests and receives tensors."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from handcue.core.crops import Crop
@@ -20,6 +20,17 @@ class Request(NamedTuple):
 Outcome = TypeVar("Outcome")
 # A host answers each batch with one flat output a request. The core copies what it keeps.
 Steps: TypeAlias = Generator[list[Request], list[Floats], Outcome]
+
+
+def drive(steps: Steps[Outcome], answer: Callable[[Request], Floats]) -> Outcome:
+    """The whole exchange, for a host that can wait for each answer."""
+    try:
+        requests = next(steps)
+        while True:
+            requests = steps.send([answer(request) for request in requests])
+    except StopIteration as finished:
+        outcome: Outcome = finished.value
+        return outcome
 
 
 def detector_request(network: DetectorNetwork, crop: Crop) -> Request:

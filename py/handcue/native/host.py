@@ -8,7 +8,7 @@ import onnxruntime
 
 from handcue.core.crops import Crop
 from handcue.core.pose import Floats
-from handcue.core.steps import Outcome, Request, Steps
+from handcue.core.steps import Outcome, Request, Steps, drive
 from handcue.native.assets import model_path
 from handcue.native.pixels import Pixels, cut_crop
 
@@ -55,13 +55,7 @@ class Host:
         self._sessions: dict[str, Any] = {}
 
     def run(self, steps: Steps[Outcome], picture: Picture) -> Outcome:
-        try:
-            requests = next(steps)
-            while True:
-                requests = steps.send([self.infer(request, picture) for request in requests])
-        except StopIteration as finished:
-            outcome: Outcome = finished.value
-            return outcome
+        return drive(steps, lambda request: self.infer(request, picture))
 
     def infer(self, request: Request, picture: Picture) -> Floats:
         session = self._sessions.get(request.network) or self._load(request.network)
