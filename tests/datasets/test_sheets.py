@@ -1,5 +1,8 @@
 """metadata.csv and landmark CSV, as programs and spreadsheets save them."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -36,11 +39,12 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
-def test_metadata(tmp_path, save):
+def test_metadata(tmp_path, tmp_path_factory, save):
     rows = [[f"images/{n}.jpg", label, "07", "Valid"] for n, label in enumerate(LABELS, 1)]
     write(tmp_path, [row[0] for row in rows])
     write(tmp_path, {"metadata.csv": save([["file_name", "label", "subject", "split"], *rows])})
-    for source in (tmp_path, tmp_path / "metadata.csv"):
+    archive = shutil.make_archive(tmp_path_factory.mktemp("zip") / "set", "zip", tmp_path)
+    for source in (tmp_path, tmp_path / "metadata.csv", Path(archive)):
         items = list_source(source).items.values()
         assert [item[1:4] for item in items] == [(label, "07", "val") for label in EXPECTED]
 

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,8 +61,9 @@ def edited_dataset(args: argparse.Namespace) -> "Dataset":
     from handcue.datasets.edits import apply_edits
     from handcue.datasets.extract import open_dataset
 
+    tell = partial(print, file=sys.stderr)
     with progress_bar("Extracting", "file") as progress:
-        dataset, note = apply_edits(open_dataset(args.dataset, args.quality, progress))
+        dataset, note = apply_edits(open_dataset(args.dataset, args.quality, progress, tell))
     if note:
-        print(note, file=sys.stderr)
+        tell(note)
     return dataset

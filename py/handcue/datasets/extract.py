@@ -49,13 +49,19 @@ class Summary:
 
 
 def open_dataset(
-    path: Path, quality: Quality = "fast", progress: Progress | None = None
+    path: Path,
+    quality: Quality = "fast",
+    progress: Progress | None = None,
+    on_note: Callable[[str], None] | None = None,
 ) -> Dataset:
     """An extracted file, or anything that `extract` reads. Extractions are cached."""
     if path.suffix.lower() == ".parquet" and not path.is_dir():
         return read_dataset(path)
     source = path.resolve()
     listing = list_source(source)
+    for note in listing.notes:
+        if on_note:
+            on_note(note)
     if not listing.items:
         return replace(Dataset.concatenate(listing.imported), root=listing.files.root)
     out = cache_dir() / "datasets" / f"{_digest(source, quality)}.parquet"
@@ -87,7 +93,7 @@ def _check_output(source: Path, out: Path, force: bool) -> None:
         raise HandcueError(f"{source} is extracted already. Give it to train, evaluate or audit.")
     if out.suffix.lower() != ".parquet":
         raise HandcueError(f"The output must be a .parquet file, not {out.name}.")
-    if out.exists():
+    if out.exists() and out.stat().st_size:
         try:
             earlier = read_source(out)
         except HandcueError as error:
