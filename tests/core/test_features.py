@@ -69,8 +69,10 @@ def test_intrinsic_features_ignore_rotation_scale_position_and_side(seed):
 @pytest.mark.parametrize("kind", ["paper", "flat", "spatial"])
 def test_a_perceptrons_input_ignores_side_size_and_position(kind):
     hands, _ = labelled(SHAPES)
-    other = hands.mirrored()
-    other.landmarks_px = other.landmarks_px * 3 + 50
+    flip = (-1, 1, 1)
+    other = Hands(
+        hands.landmarks_px * flip * 3 + 50, hands.world_m * flip, 1 - hands.right_probability
+    )
     vectors = shape_features(hands, kind)
     assert vectors.shape == (len(hands), feature_count(kind))
     np.testing.assert_allclose(shape_features(other, kind), vectors, atol=2e-3)

@@ -27,6 +27,13 @@ def test_a_recording_saved_by_a_windows_editor_reads_the_same(encoding):
     assert Recording.from_json(edited.encode(encoding)).to_json() == text
 
 
+def test_a_stray_space_or_a_decimal_take_changes_nothing():
+    text = recording_of(Pinky="I").to_json()
+    edited = text.replace('"Pinky","take":0', '"Pinky ","take":0.0', 1)
+    assert edited != text
+    assert Recording.from_json(edited).to_json() == text
+
+
 def test_renaming_and_deleting_leave_the_original_alone():
     recording = recording_of(One="I", Two="C")
     assert recording.renamed("One", "Uno").labels == ("Uno", "Two")

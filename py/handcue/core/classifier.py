@@ -63,17 +63,6 @@ class Hands:
         world_m = np.where(missing, np.nan_to_num(self.landmarks_px), self.world_m)
         return Hands(self.landmarks_px, world_m, self.right_probability, self.latent, self.network)
 
-    def mirrored(self) -> "Hands":
-        """The other hand making the same shapes. A latent code cannot be mirrored, so it stays."""
-        flip = np.array([-1, 1, 1], np.float32)
-        return Hands(
-            self.landmarks_px * flip,
-            self.world_m * flip,
-            1 - self.right_probability,
-            self.latent,
-            self.network,
-        )
-
 
 @dataclass(slots=True)
 class Classification:

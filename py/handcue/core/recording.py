@@ -62,9 +62,12 @@ class Recording:
             raise HandcueError(f"This recording is not valid JSON: {error}") from error
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise HandcueError(f'This is not a recording: its "format" is not "{FORMAT}".')
-        if (version := document.get("version")) != VERSION:
+        version = document.get("version")
+        if not isinstance(version, int | float):
+            raise HandcueError('The "version" of this recording must be a number.')
+        if version != VERSION:
             raise HandcueError(
-                f"This recording has format version {version!r:.20}, and this handcue reads "
+                f"This recording has format version {version}, and this handcue reads "
                 f"{VERSION}. Upgrade handcue."
             )
         network, entries = document.get("network"), document.get("samples")
@@ -89,26 +92,23 @@ def pose_fields(pose: HandPose) -> dict[str, Any]:
 
 
 def _read_sample(entry: object, network: str) -> Sample:
-    match entry:
-        case {
-            "label": str(label),
-            "take": int(take),
-            "rightProbability": float(right) | int(right),
-            "landmarks": landmarks,
-            "worldLandmarks": world,
-        } if 0 <= right <= 1:
-            pose = HandPose(_read_points(landmarks), _read_points(world), float(right), network)
-            return Sample(check_label(label), take, pose)
-    raise HandcueError(
-        'It needs a text "label", a whole-number "take", a "rightProbability" from 0 to 1, '
-        '"landmarks" and "worldLandmarks".'
-    )
+    fields = entry if isinstance(entry, dict) else {}
+    label, take, right = (fields.get(key) for key in ("label", "take", "rightProbability"))
+    if not isinstance(label, str):
+        raise HandcueError('Its "label" must be text.')
+    if not isinstance(take, int | float) or take % 1 != 0:
+        raise HandcueError('Its "take" must be a whole number.')
+    if not isinstance(right, int | float) or not 0 <= right <= 1:
+        raise HandcueError('Its "rightProbability" must be a number from 0 to 1.')
+    landmarks_px, world_m = (_read_points(fields, key) for key in ("landmarks", "worldLandmarks"))
+    pose = HandPose(landmarks_px, world_m, float(right), network)
+    return Sample(check_label(label.strip()), int(take), pose)
 
 
-def _read_points(value: object) -> Floats:
-    problem = HandcueError(f"Its landmarks must be {LANDMARK_COUNT} lists of three finite numbers.")
+def _read_points(fields: dict[str, object], key: str) -> Floats:
+    problem = HandcueError(f'Its "{key}" must be {LANDMARK_COUNT} lists of three finite numbers.')
     try:
-        points = np.array(value, float)
+        points = np.array(fields.get(key), float)
     except (ValueError, TypeError, OverflowError) as error:
         raise problem from error
     if points.shape != (LANDMARK_COUNT, 3) or not (np.abs(points) < MAX_COORDINATE).all():
