@@ -29,7 +29,7 @@ def answer_rows(dataset: Dataset, classifier: Pack | RuleSet) -> Answers:
         scores[found] = classifier.score(dataset.hands(found))
     # Alone in a picture, half of a two-hand gesture is no gesture. Landmark files hold only halves.
     halves = [labels.index(label) for label in classifier.two_handed]
-    scores[np.ix_(np.flatnonzero(dataset.has_picture), halves)] = 0
+    scores[np.flatnonzero(dataset.has_picture)[:, None], halves] = 0
     gesture = best_passing(scores, classifier.thresholds)
     own = (gesture != NO_GESTURE) & classifier.own
 
