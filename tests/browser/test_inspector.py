@@ -1,7 +1,6 @@
 """`handcue inspect` as a process, in real Chromium."""
 
 import csv
-import re
 import shutil
 from pathlib import Path
 
@@ -41,12 +40,12 @@ def download(page, button):
 
 
 def drawn_chart(page, description):
-    """The chart's canvas and its size, once the page has settled."""
-    canvas = page.get_by_role("img", name=description).locator("canvas").first
-    wait_for(canvas)
+    """The chart and its size, once the page has settled."""
+    chart = page.get_by_role("img", name=description)
+    wait_for(chart.locator("svg"))
     page.wait_for_selector("[data-test-script-state=notRunning]")
-    box = canvas.bounding_box()
-    return canvas, box["width"], box["height"]
+    box = chart.bounding_box()
+    return chart, box["width"], box["height"]
 
 
 @pytest.fixture
@@ -98,10 +97,10 @@ def test_from_real_photos_to_a_downloaded_pack(page, digits):
         assert set(pack.labels) == {"up", "five", MARKUP}
 
         visit(page, "Evaluate")
-        canvas, width, height = drawn_chart(page, "Confusion matrix")
-        canvas.click(position={"x": 0.3 * width, "y": 0.25 * height})
+        chart, width, height = drawn_chart(page, "Confusion matrix")
+        chart.click(position={"x": 0.3 * width, "y": 0.25 * height})
         wait_for(page.get_by_text(f"Labelled {MARKUP}, answered {MARKUP}"))
-        wait_for(page.get_by_role("button", name=re.compile(r"Open 2-\d")))
+        wait_for(page.get_by_role("button", name="Open 2-"))
 
         visit(page, "Fix")
         cleaned = read_dataset(download(page, "Parquet"))
@@ -122,11 +121,11 @@ def test_the_map_opens_samples_and_the_camera_records_them(launch, tmp_path):
         page = browser.new_page(viewport={"width": 1280, "height": 1200})
         page.set_default_timeout(TIMEOUT_MS)
         page.goto(f"{url}features")
-        canvas, width, height = drawn_chart(page, "A map of hand shapes")
-        canvas.click(position={"x": 22, "y": 22})  # the rectangle tool
+        chart, width, height = drawn_chart(page, "A map of hand shapes")
+        chart.click(position={"x": 22, "y": 22})  # the rectangle tool
         corners = {"x": 12, "y": 45}, {"x": width - 200, "y": height - 10}
-        canvas.drag_to(canvas, source_position=corners[0], target_position=corners[1], steps=5)
-        wait_for(page.get_by_role("button", name=re.compile(r"Open \w+/\d+")))
+        chart.drag_to(chart, source_position=corners[0], target_position=corners[1], steps=5)
+        wait_for(page.get_by_role("button", name="Open ThumbUp/"))
 
         visit(page, "Camera")
         choose_label(page, "Label to record", "Peace")

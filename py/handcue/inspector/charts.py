@@ -25,7 +25,8 @@ GRID = {"left": 8, "right": 28, "top": 32, "bottom": 8}
 
 def show(spec: Spec, height: int, description: str, **arguments: Any) -> Any:
     spec = {"animation": False, "grid": GRID, "color": list(COLORS), "tooltip": {}} | spec
-    return st.echarts_chart(spec, height=height, alt=description, **arguments)
+    # The canvas renderer paints in slices, and throws if a page change comes between two.
+    return st.echarts_chart(spec, height=height, renderer="svg", alt=description, **arguments)
 
 
 def bars(
@@ -88,7 +89,7 @@ def scatter(points: Mapping[str, Floats], key: str) -> list[tuple[int, list[int]
     symbols = cycle(symbol for symbol in SYMBOLS for _ in COLORS)
     series = [
         {"type": "scatter", "name": name, "data": xy.astype(float).round(2).tolist()}
-        | {"symbol": symbol, "symbolSize": 8, "selectedMode": "multiple"}
+        | {"symbol": symbol, "symbolSize": 8, "progressive": 0, "selectedMode": "multiple"}
         for (name, xy), symbol in zip(points.items(), symbols, strict=False)
     ]
     axis = {"type": "value", "scale": True, "show": False}

@@ -79,16 +79,14 @@ def cards(
     return selected
 
 
-def edit_controls(workspace: Workspace, rows: Indices, name: str) -> bool:
-    """Whether a button was pressed, and its edit made."""
+def edit_controls(workspace: Workspace, rows: Indices, name: str) -> None:
     revision = workspace.revision
     label = label_box(revision.classes, f"{name}-label", "New label")
-    relabel = _edit_button(workspace, rows, name, "relabel", label, ":material/sell:")
+    _edit_button(workspace, rows, name, "relabel", label, ":material/sell:")
     if len(rows) and revision.edited.excluded[rows].all():
-        return (
-            _edit_button(workspace, rows, name, "include", "", ":material/add_circle:") or relabel
-        )
-    return _edit_button(workspace, rows, name, "exclude", "", ":material/block:") or relabel
+        _edit_button(workspace, rows, name, "include", "", ":material/add_circle:")
+    else:
+        _edit_button(workspace, rows, name, "exclude", "", ":material/block:")
 
 
 def label_box(classes: Sequence[str], key: str, prompt: str) -> str:
@@ -107,10 +105,6 @@ def label_box(classes: Sequence[str], key: str, prompt: str) -> str:
     return {spelling_key(known): known for known in classes}.get(spelling_key(label), label)
 
 
-def picture_url(workspace: Workspace, row: int, view: str) -> str:
-    return f"/pictures/{workspace.token}/{view}/{row}.jpg"
-
-
 def _accept(workspace: Workspace, rows: Indices, suggestions: Mapping[int, str]) -> None:
     for label in sorted({suggestions[row] for row in rows}):
         workspace.editor.edit("relabel", [row for row in rows if suggestions[row] == label], label)
@@ -118,11 +112,11 @@ def _accept(workspace: Workspace, rows: Indices, suggestions: Mapping[int, str])
 
 def _edit_button(
     workspace: Workspace, rows: Indices, name: str, action: Action, label: str, icon: str
-) -> bool:
+) -> None:
     def edit() -> None:
         workspace.editor.edit(action, rows, label and check_label(label))
 
-    return st.button(
+    st.button(
         action.capitalize(),
         key=f"{name}-{action}",
         icon=icon,
@@ -142,7 +136,7 @@ def _card(workspace: Workspace, row: int, note: str) -> dict[str, object]:
     }
     return {
         "row": row,
-        "picture": picture_url(workspace, row, "hand"),
+        "picture": f"/pictures/{workspace.token}/{row}.jpg",
         "label": ui.or_unknown(edited.dataset.label[row]),
         "name": dataset.ids[row],
         "note": note,

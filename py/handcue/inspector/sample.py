@@ -22,7 +22,7 @@ ANSWERS = 5
 def show_opened_sample(workspace: Workspace) -> None:
     token, _ = st.session_state.get("opened", ("", 0))
     if token == workspace.token:
-        _dialog(workspace)
+        _dialog(workspace, workspace.revision.token)
 
 
 def _close() -> None:
@@ -30,7 +30,9 @@ def _close() -> None:
 
 
 @st.dialog("Sample", width="large", on_dismiss=_close)
-def _dialog(workspace: Workspace) -> None:
+def _dialog(workspace: Workspace, revision_of_page: str) -> None:
+    if workspace.revision.token != revision_of_page or "problem" in st.session_state:
+        st.rerun()  # an edit in here has rerun only the dialog, and not the page behind it
     _, row = st.session_state["opened"]
     dataset = workspace.revision.dataset
     picture, skeleton, facts = st.columns([1, 1, 1.3])
@@ -38,8 +40,7 @@ def _dialog(workspace: Workspace) -> None:
     with facts:
         st.text(_facts(workspace, row))
         with st.container(horizontal=True):
-            if edit_controls(workspace, np.array([row]), "sample"):
-                st.rerun()  # the page behind the dialog shows the edit too
+            edit_controls(workspace, np.array([row]), "sample")
     if not dataset.found[row]:
         skeleton.text(dataset.error[row] or "No hand was found.")
         return

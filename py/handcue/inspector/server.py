@@ -23,7 +23,7 @@ from handcue.site.server import HOST
 SCRIPT = Path(__file__).with_name("app.py")
 LOOPBACK_NAMES = [HOST, "localhost"]
 MAX_UPLOAD_MB = 1024  # Streamlit holds an upload in memory
-PICTURE_SIZES_PX = {"hand": 256, "whole": 720}
+THUMBNAIL_PX = 256
 # Whatever ends up in a page, the browser sends nothing to another origin.
 CONTENT_POLICY = (
     "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'"
@@ -88,7 +88,7 @@ def serve(port: int | None, open_browser: bool) -> None:
         yield
 
     routes = [
-        Route("/pictures/{token}/{view}/{row:int}.jpg", _picture),
+        Route("/pictures/{token}/{row:int}.jpg", _picture),
         Mount("/handcue", StaticFiles(directory=SITE_DIR, check_dir=False)),
     ]
     app = st.App(SCRIPT, lifespan=announce, routes=routes, middleware=GUARDS)
@@ -96,12 +96,10 @@ def serve(port: int | None, open_browser: bool) -> None:
 
 
 def _picture(request: Request) -> Response:
-    token, view, row = (request.path_params[name] for name in ("token", "view", "row"))
-    workspace = DESK.workspace
-    is_known = workspace and token == workspace.token and row < len(workspace.original)
-    if not workspace or not is_known or view not in PICTURE_SIZES_PX:
+    workspace, token, row = DESK.workspace, request.path_params["token"], request.path_params["row"]
+    if not workspace or token != workspace.token or row >= len(workspace.original):
         return Response(status_code=404)
-    jpeg = thumbnail(workspace.original, row, PICTURE_SIZES_PX[view], close_up=view == "hand")
+    jpeg = thumbnail(workspace.original, row, THUMBNAIL_PX, close_up=True)
     return Response(
-        jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=600"}
+        jpeg, headers={"Cache-Control": "private, max-age=600"}, media_type="image/jpeg"
     )

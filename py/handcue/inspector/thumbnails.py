@@ -10,7 +10,7 @@ from handcue.datasets.table import Dataset
 from handcue.native.drawing import FOREGROUND_RGB, draw_skeleton
 
 BACKDROP_RGB = (30, 41, 59)
-MARGIN = 1.5  # a close-up's side over the hand's
+MARGIN = 1.4  # a close-up's side over the hand's
 
 
 def thumbnail(dataset: Dataset, row: int, side_px: int, close_up: bool) -> bytes:
