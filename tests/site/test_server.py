@@ -50,6 +50,12 @@ def test_the_page_is_revalidated(server):
     assert get(server, "/", {"If-None-Match": headers["ETag"]})[0] == 304
 
 
+def test_ranges(server):
+    status, headers, body = get(server, "/assets/a.wasm", {"Range": "bytes=1-"})
+    assert (status, headers["Content-Range"], body) == (206, "bytes 1-4/5", b"lain")
+    assert get(server, "/assets/a.wasm", {"Range": "bytes=5-9"})[0] == 416
+
+
 @pytest.mark.parametrize(
     "path",
     [

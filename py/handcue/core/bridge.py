@@ -48,7 +48,8 @@ class Bridge:
         self._collisions: list[dict[str, str]] = []
         self._steps: Steps[str] | None = None
         self._batch_size = 0
-        self._late_search: Request | None = None
+        self._due_search: list[Request] = []
+        self._running_search: list[Request] = []
 
     def configure(
         self, options_json: str, pack: JsBuffer, rules: Sequence[JsRule], recording: str
@@ -91,13 +92,12 @@ class Bridge:
         return self._advance(list(_floats(outputs).reshape(self._batch_size, -1)))
 
     def late_search(self) -> str:
-        """The detector's request that the last frame did not wait for, as a list of 0 or 1."""
-        return json.dumps([self._late_search] if self._late_search else [])
+        """Hands out the detector's request that no frame has waited for, as a list of 0 or 1."""
+        self._running_search, self._due_search = self._due_search, []
+        return json.dumps(self._running_search) if self._running_search else "[]"
 
     def deliver(self, output: JsBuffer) -> None:
-        search, self._late_search = self._late_search, None
-        if search:
-            self._engine.deliver(search, _floats(output))
+        self._engine.deliver(self._running_search[0], _floats(output))
 
     def is_tracking(self) -> bool:
         return self._engine.is_tracking
@@ -128,7 +128,7 @@ class Bridge:
         else:
             search = engine.search(width, height, timestamp_ms)
             if search and engine.is_tracking:
-                self._late_search = search
+                self._due_search = [search]
             elif search:
                 (output,) = yield [search]
                 engine.deliver(search, output)

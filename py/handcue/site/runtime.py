@@ -9,8 +9,8 @@ import onnx
 from handcue.core.networks import NETWORKS, DetectorNetwork, KeypointNetwork
 from handcue.native.assets import MODELS_DIR, model_path
 from handcue.site.downloads import PinnedWheel
-from handcue.site.folding import fold_constants
 from handcue.site.known_answers import known_answer
+from handcue.site.webgl_networks import for_webgl
 
 NUMPY = PinnedWheel(
     "numpy",
@@ -98,14 +98,14 @@ class Runtime:
 
     def _network(self, network: KeypointNetwork | DetectorNetwork) -> dict[str, Any]:
         model = model_path(f"{network.name}.onnx")
-        for_webgl, folded = model, onnx.load(model)
-        if fold_constants(folded):
-            for_webgl = self._scratch / f"{network.name}-webgl.onnx"
-            onnx.save(folded, for_webgl)
+        webgl_file = model
+        if rewritten := for_webgl(onnx.load(model)):
+            webgl_file = self._scratch / f"{network.name}-webgl.onnx"
+            onnx.save(rewritten, webgl_file)
         return {
             "name": network.name,
             "file": self._asset(model),
-            "webglFile": self._asset(for_webgl),
+            "webglFile": self._asset(webgl_file),
             "inputPx": network.input_px,
             "knownAnswer": known_answer(model, network.input_px),
         }

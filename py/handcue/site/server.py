@@ -1,7 +1,9 @@
 """A loopback server for the site, with the compression and caching that a good host gives."""
 
 import errno
+import io
 import os
+import re
 import sys
 from collections.abc import Mapping
 from functools import partial
@@ -70,6 +72,8 @@ class _SiteHandler(SimpleHTTPRequestHandler):
             return None
         if path.is_dir():
             return super().send_head()  # redirects to the name with a slash
+        if wanted := re.fullmatch(r"bytes=(\d{1,15})-(\d{0,15})", self.headers.get("Range", "")):
+            return self._send_range(path, int(wanted[1]), int(wanted[2] or sys.maxsize))
         twin = path.with_name(f"{path.name}.br")
         compressed = "br" in self.headers.get("Accept-Encoding", "") and self._is_served(twin)
         sent = twin if compressed else path
@@ -96,6 +100,20 @@ class _SiteHandler(SimpleHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+    def _send_range(self, path: Path, first: int, last: int) -> BinaryIO | None:
+        """Without ranges, browsers cannot seek in a video and Safari does not play it."""
+        content = path.read_bytes()
+        part = content[first : last + 1]
+        if not part:
+            self.send_error(HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
+            return None
+        self.send_response(HTTPStatus.PARTIAL_CONTENT)
+        self.send_header("Content-Range", f"bytes {first}-{first + len(part) - 1}/{len(content)}")
+        self.send_header("Content-Type", self.guess_type(path))
+        self.send_header("Content-Length", str(len(part)))
+        self.end_headers()
+        return io.BytesIO(part)
 
     def _requested_file(self) -> Path | None:
         name = self.translate_path(self.path)

@@ -114,6 +114,15 @@ def test_one_pixel_has_no_hands(running):
     assert running.run("recognizer.recognize(new ImageData(1, 1))")["hands"] == []
 
 
+def test_an_image_from_another_origin_is_refused_without_a_restart(running, serve, photos_dir):
+    load = "Object.assign(new Image(), { src: given })"
+    call = f"(image => image.decode().then(() => recognizer.recognize(image)))({load})"
+    error = running.failure(call, f"{serve(photos_dir)}ThumbUp.jpg")
+    assert error["code"] == "image"
+    assert "CORS" in error["message"]
+    assert running.run("recoveries") == []
+
+
 def test_heic_is_named(running, clean, photos_dir):
     register_heif_opener()
     clean.resize((64, 48)).save(photos_dir / "phone.heic")

@@ -91,7 +91,13 @@ export class Pipeline {
 
   async process(picture: Picture, timestampMs: number | null, extras: Extras): Promise<Result> {
     const call = this.#python.call("process", [picture, timestampMs, extras], [picture.frame]);
-    return JSON.parse(await this.#watched(call, this.#hasRules));
+    try {
+      return JSON.parse(await this.#watched(call, this.#hasRules));
+    } catch (error) {
+      if (!(error instanceof DOMException && error.name === "DataCloneError")) throw error;
+      const hint = "Serve it with CORS, and set its crossOrigin.";
+      throw new HandcueError("image", `Cannot read an image from another origin. ${hint}`);
+    }
   }
 
   reset(): Promise<HandEvent[]> {

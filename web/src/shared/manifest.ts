@@ -11,7 +11,7 @@ export interface Asset {
 export interface Network {
   name: string;
   file: Asset;
-  /** With the weights expanded to floats, which WebGL cannot do itself. */
+  /** Rewritten around that backend's faults. */
   webglFile: Asset;
   inputPx: number;
   /** [index, value] pairs of the output for the test pattern. */

@@ -11,6 +11,8 @@ import { checkKnownAnswer, testPattern } from "./known-answer.js";
 import { announceLife } from "./notices.js";
 import { standIn } from "./stand-in.js";
 
+const LONGEST_TIMING_MS = 500;
+
 export interface OnnxRuntime {
   env: Env;
   InferenceSession: InferenceSessionFactory;
@@ -61,7 +63,8 @@ export function serveNetworks(ort: OnnxRuntime, { provider, createFeed, isLost }
     const { picture, request } = await testPattern(network);
     checkKnownAnswer(network, await run(picture, request));
     const passesMs = [];
-    for (let pass = 0; pass < timedPasses; pass++) {
+    const deadlineMs = performance.now() + LONGEST_TIMING_MS;
+    while (passesMs.length < timedPasses && performance.now() < deadlineMs) {
       const startMs = performance.now();
       await run(picture, request);
       passesMs.push(performance.now() - startMs);
