@@ -16,13 +16,12 @@ import numpy as np
 
 from handcue.core.classifier import NEGATIVE
 from handcue.core.crops import Crop
-from handcue.core.foreground import ForegroundModel
 from handcue.core.networks import NETWORKS, Quality
 from handcue.datasets.extract import open_dataset
 from handcue.datasets.pictures import load_picture
 from handcue.datasets.table import Dataset
 from handcue.native.finder import HandFinder
-from handcue.native.packs import load_pack
+from handcue.native.packs import load_foreground_judge
 from handcue.native.pixels import Pixels, cut_crop
 
 # The left edge, top edge and side of the idle hand's tile, then of the gesturing hand's.
@@ -37,7 +36,7 @@ Verdict = tuple[bool, bool]  # whether the hand gestures, and whether it was jud
 
 def judged(dataset: Dataset) -> list[Verdict]:
     rows = np.flatnonzero(dataset.found & dataset.labelled)
-    probabilities = np.array(ForegroundModel(load_pack("foreground"))(dataset.poses(rows)))
+    probabilities = np.array(load_foreground_judge()(dataset.poses(rows)))
     return list(zip(dataset.label[rows] != NEGATIVE, probabilities >= 0.5, strict=True))
 
 
@@ -56,7 +55,7 @@ def composed(boxes: Dataset, scenes: Dataset, layout: str, quality: Quality) -> 
     for dataset in (boxes, scenes):
         for idle_row in np.flatnonzero(dataset.found & (dataset.label == NEGATIVE)):
             canvas = np.full((480, 640, 3), 128, np.uint8)
-            sources = ((dataset, idle_row), (scenes, rng.choice(gestures)))
+            sources = ((dataset, int(idle_row)), (scenes, int(rng.choice(gestures))))
             for source, (left, top, side) in zip(sources, LAYOUTS[layout], strict=True):
                 canvas[top : top + side, left : left + side] = tile(*source, side)
             hands = finder.find(canvas)

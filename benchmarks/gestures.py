@@ -49,6 +49,8 @@ DRONE_COMMANDS: LabelMap = {
     "video": ["OK"],
     "video_pause": ["Three"],
 }
+# The photos in these two folders show other gestures than the data's README says.
+DRONE_AS_PHOTOGRAPHED: LabelMap = {**DRONE_COMMANDS, "video": ["Three"], "video_pause": ["Four"]}
 RENDER_DIR = Path("build/benchmarks/renders")
 RENDERS_PER_GESTURE = 50
 RENDER_SEED = 2021  # the training renders are seeded by name
@@ -83,8 +85,12 @@ def paper_pack(data_dir: Path) -> Pack:
     return shipped_pack.fit(recipe._replace(config=config), dataset.take(dataset.has_world))
 
 
-def report(name: str, dataset: Dataset, classifiers: dict[str, Pack | RuleSet]) -> None:
-    label_map = DRONE_COMMANDS if name == "drone-commands" else None
+def report(
+    name: str,
+    dataset: Dataset,
+    classifiers: dict[str, Pack | RuleSet],
+    label_map: LabelMap | None = None,
+) -> None:
     results = {title: evaluate(dataset, each, label_map) for title, each in classifiers.items()}
     first = next(iter(results.values()))
     print(f"\n{name}: {len(first.rows)} samples, a hand found in {first.found.mean():.1%}")
@@ -134,7 +140,12 @@ def main() -> None:
     if not arguments.alone:
         classifiers |= {"paper preset": paper_pack(data_dir), "rules": RuleSet.built_in()}
     for name in arguments.sets:
-        report(name, check_set(data_dir, name, arguments.quality), classifiers)
+        dataset = check_set(data_dir, name, arguments.quality)
+        if name == "drone-commands":
+            report(f"{name}, by the README's map", dataset, classifiers, DRONE_COMMANDS)
+            report(f"{name}, as photographed", dataset, classifiers, DRONE_AS_PHOTOGRAPHED)
+        else:
+            report(name, dataset, classifiers)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,15 @@ from dataclasses import replace
 from handcue.core.classifier import NEGATIVE
 from handcue.core.trainer import PRESETS
 from handcue.datasets.labels import HAGRID
-from handcue_training.recipes.shipped_pack import LANDMARKS, Recipe, run
+from handcue_training.recipes.shipped_pack import LANDMARKS, SPLICED, Recipe, run
 from handcue_training.recipes.training_hands import RENDERS
 from handcue_training.synthetic import GESTURES
 from handcue_training.synthetic.scenes import UNNAMED_KINDS
 
 CLOSED_THUMB = "IndexMiddlePointingUpWithClosedThumb"
+OWN_NAMES = {name: name for name in GESTURES}
 HAGRID_GESTURES = {label: names[0] for label, names in HAGRID.items() if names} | {
+    **OWN_NAMES,
     "two_up": CLOSED_THUMB,
     "two_up_inverted": CLOSED_THUMB,
     "stop": "OpenPalm",
@@ -45,11 +47,13 @@ LABELS = {
     "asl-letters": LETTER_GESTURES,
     "digits": DIGIT_GESTURES,
     "signs": {NEGATIVE: NEGATIVE},
-    RENDERS: {name: name for name in GESTURES}
-    | LETTER_GESTURES
-    | dict.fromkeys(UNNAMED_KINDS, NEGATIVE),
+    SPLICED: OWN_NAMES,
+    RENDERS: OWN_NAMES | LETTER_GESTURES | dict.fromkeys(UNNAMED_KINDS, NEGATIVE),
 }
-CONFIG = replace(PRESETS["best"], epochs=30, unknown_share=0.08)
+# The held-out negatives are mostly near misses, far harder than the idle hands of real scenes.
+CONFIG = replace(
+    PRESETS["best"], features="flat", epochs=40, unknown_share=0.08, false_positive_rate=0.03
+)
 RECIPE = Recipe("everyday", LABELS, CONFIG, two_handed=("HandHeart",))
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from handcue.core.classifier import NEGATIVE
 from handcue.core.foreground import DELIBERATE
 from handcue.core.trainer import PRESETS
 from handcue.datasets.labels import HAGRID
-from handcue_training.recipes.shipped_pack import LANDMARKS, Recipe, run
+from handcue_training.recipes.shipped_pack import LANDMARKS, SPLICED, Recipe, run
 from handcue_training.recipes.training_hands import RENDERS
 from handcue_training.synthetic import GESTURES, LETTERS
 
@@ -20,10 +20,11 @@ LABELS = {
     "asl-letters": dict.fromkeys(LETTERS, DELIBERATE),
     "digits": dict.fromkeys("0123456789", DELIBERATE),
     "signs": {NEGATIVE: NEGATIVE},
+    SPLICED: dict.fromkeys(GESTURES, DELIBERATE),
     RENDERS: dict.fromkeys(RENDERED_SHAPES, DELIBERATE) | {"idle": NEGATIVE},
 }
 # The trainer's made-up poses would be Negative, but an unknown handshape is deliberate.
-CONFIG = replace(PRESETS["best"], hidden=(48, 32), epochs=12, unknown_share=0.0)
+CONFIG = replace(PRESETS["best"], features="flat", hidden=(48, 32), epochs=15, unknown_share=0.0)
 RECIPE = Recipe("foreground", LABELS, CONFIG, negative_weight=4.0, lists_photos=False)
 
 if __name__ == "__main__":

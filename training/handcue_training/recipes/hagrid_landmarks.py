@@ -21,7 +21,7 @@ def hagrid_landmarks(data_dir: Path, reference: Dataset) -> Dataset:
     dataset = Dataset.concatenate([open_dataset(data_dir / source) for source in SOURCES])
     dataset = dataset.take(dataset.found & dataset.labelled)
     known = normalized(reference.landmarks_px[:: len(reference) // REFERENCE_COUNT + 1, :, :2])
-    known = np.concatenate([known, known * np.float32([-1, 1])])
+    known = np.concatenate([known, known * np.array([-1, 1], np.float32)])
     stretches = np.ones((len(ASPECT_RATIOS), 1, 3), np.float32)
     stretches[:, 0, 0] = ASPECT_RATIOS
     gaps = [

@@ -52,7 +52,7 @@ def rendered_hands(data_dir: Path, cache_dir: Path) -> list[LocatedHand]:
 def _render(kind: str, data_dir: Path, cache_dir: Path) -> Iterator[LocatedHand]:
     rng, teacher = np.random.default_rng(list(kind.encode())), Teacher()
     rooms = sorted((data_dir / "hagrid-frames").rglob("*.jpg"))
-    picks = rng.integers(len(rooms), size=SCENE_COUNTS[kind] // 8)
+    picks = rng.integers(len(rooms), size=SCENE_COUNTS[kind] // 8 + 1)
     backgrounds = [read_image(rooms[pick]) for pick in picks]
     (cache_dir / "renders" / kind).mkdir(parents=True, exist_ok=True)
     for number in range(SCENE_COUNTS[kind]):

@@ -17,9 +17,10 @@ from handcue.datasets.atomic import atomic_write
 from handcue.datasets.table import Dataset
 from handcue.datasets.training import train_pack
 from handcue_training.recipes.hagrid_landmarks import hagrid_landmarks
+from handcue_training.recipes.spliced import spliced_hands, with_open_thumbs_named
 from handcue_training.recipes.training_hands import training_hands
 
-LANDMARKS = "hagrid-landmarks"
+LANDMARKS, SPLICED = "hagrid-landmarks", "spliced"
 HELD_OUT_SHARE = 0.07
 
 
@@ -35,6 +36,9 @@ class Recipe(NamedTuple):
 def labelled_hands(recipe: Recipe, data_dir: Path) -> Dataset:
     sets = training_hands(data_dir)
     sets[LANDMARKS] = hagrid_landmarks(data_dir, Dataset.concatenate(list(sets.values())))
+    for name in ("hagrid-crops", LANDMARKS):
+        sets[name] = with_open_thumbs_named(sets[name])
+    sets[SPLICED] = spliced_hands(sets["hagrid-crops"])
     parts = []
     for name, names in recipe.labels.items():
         labels = np.array([names.get(label, "") for label in sets[name].label], object)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from handcue.core.pose import HandPose
 from handcue.native.pixels import Pixels
-from handcue_training.synthetic.render import Look, Render, render_hand, sample_look
+from handcue_training.synthetic.render import HAND_LENGTH_M, Look, Render, render_hand, sample_look
 from handcue_training.synthetic.rig import Hand
 
 HEART_GAP_M = 0.008
@@ -39,7 +39,7 @@ def render_heart(
 ) -> list[Render]:
     """A hand and its mirror image, meeting in the middle of the image."""
     world_m = replace(half, right=True).world_landmarks_m()
-    offset_px = (np.ptp(world_m[:, 0]) / 2 + gap_m) * hand_px / 0.19
+    offset_px = (float(np.ptp(world_m[:, 0])) / 2 + gap_m) * hand_px / HAND_LENGTH_M
     width, height = size
     return [
         render_hand(replace(half, right=right), look, size, hand_px, (width / 2 + dx, height / 2))

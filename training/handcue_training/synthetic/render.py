@@ -14,6 +14,7 @@ from handcue_training.synthetic.rig import Hand, skin
 from handcue_training.synthetic.skin_map import MAP_PX, skin_map
 
 Color = tuple[float, float, float]
+HAND_LENGTH_M = 0.19
 SKIN_TONES = np.array(
     [
         [0.96, 0.81, 0.74],
@@ -86,7 +87,7 @@ def render_hand(
     """
     mesh, (width, height) = load_mesh(), size
     vertices_m, normals, world_m = skin(hand)
-    px_per_m = hand_px / 0.19
+    px_per_m = hand_px / HAND_LENGTH_M
     middle_m = (world_m.min(axis=0) + world_m.max(axis=0)) / 2
 
     def project(points_m: Floats) -> Floats:
@@ -138,7 +139,9 @@ def _shade(surface: Floats, shadow: Floats, look: Look) -> Floats:
     tints = np.column_stack([0.4 * (PALM_TONE - skin_color), 0.6 * (NAIL_TONE - skin_color)])
     albedo = tints.astype(np.float32) @ np.array([palm * on_hand, nail * on_hand])
     albedo += skin_color.astype(np.float32)[:, None]
-    np.copyto(albedo, np.float32(look.sleeve)[:, None], where=along_m > look.sleeve_from_m)
+    np.copyto(
+        albedo, np.array(look.sleeve, np.float32)[:, None], where=along_m > look.sleeve_from_m
+    )
 
     light = np.array(look.light_from, np.float32)
     halfway = light - np.array([0, 0, 1], np.float32)

@@ -37,7 +37,7 @@ def render_scene(
     else:
         size = (SCENE_PX, SCENE_PX)
         renders = [render_hand(hand, look, size, hand_px)]
-    background = _patch(backgrounds[rng.integers(len(backgrounds))], size, rng)
+    background = _patch(backgrounds[int(rng.integers(len(backgrounds)))], size, rng)
     photo = through_webcam(compose(renders, background), rng)
     return photo, [render.pose for render in renders]
 

@@ -59,6 +59,7 @@ WIDE = Thumb(1, (95, -18, -10), 8, least_bend=(-18, 0))
 AJAR = Thumb(1, (55, -75, -15), 8)
 BESIDE = Thumb(5, (22, -22, -14))
 RAISED = Thumb(1, (90, -38, -14), 9, least_bend=(-24, 0))
+HALF_RAISED = Thumb(1, (75, -62, -14), 6, least_bend=(-24, -4))
 ACROSS_PALM = Thumb(13, (8, 16, -27), 6, 25)
 OVER_INDEX = Thumb(10, (4, 12, -15), 4, 15)
 OVER_RING = Thumb(14, (2, 12, -15), 5, 20)
@@ -86,7 +87,12 @@ GESTURES: dict[str, tuple[Shape, ...]] = {
     "Victory": (Shape((UP, UP, DOWN, DOWN), VEE, (OVER_RING,), FRONTAL),),
     "ClosedFist": (Shape((FIST,) * 4, TOGETHER, (OVER_INDEX, OVER_INDEX, ON_INDEX_SIDE), FRONTAL),),
     "PointingUp": (Shape((UP, DOWN, DOWN, DOWN), PARALLEL, (OVER_INDEX,), (*FRONTAL, PINKY_EDGE)),),
-    "ThumbUp": (Shape((FIST,) * 4, TOGETHER, (RAISED,), (THUMB_ON_TOP,)),),
+    "ThumbUp": (
+        Shape((FIST,) * 4, TOGETHER, (RAISED,), (THUMB_ON_TOP,)),
+        Shape(
+            (DOWN,) * 4, TOGETHER, (HALF_RAISED,), (View(-50, (-200, 10), (-20, 20), (-15, 15)),)
+        ),
+    ),
     "ThumbDown": (Shape((FIST,) * 4, TOGETHER, (RAISED,), (THUMB_BELOW, THUMB_BELOW_BACK)),),
     "OK": (
         Shape(

@@ -40,9 +40,9 @@ def skin_map() -> Floats:
         outline = (across / 0.0052) ** 4 + ((along + 0.001) / 0.0065) ** 4
         nail += (out > 0.001) * (out < 0.012) * np.clip(3 * (1.15 - outline), 0, 1)
 
-    baked = np.zeros((MAP_PX * MAP_PX, 4), np.float32)
-    baked[pixels] = np.column_stack([palm, crease, nail, np.ones(len(points))]).clip(0, 1)
-    baked = baked.reshape(MAP_PX, MAP_PX, 4)
+    baked = np.zeros((MAP_PX, MAP_PX, 4), np.float32)
+    markings = np.column_stack([palm, crease, nail, np.ones(len(points))])
+    baked.reshape(-1, 4)[pixels] = markings.clip(0, 1)
     # Colour spreads past each patch's edge, or the seams would show.
     spread = cv2.blur(baked, (7, 7))
     filled: Floats = np.where(baked[..., 3:] > 0, baked, spread / (spread[..., 3:] + 1e-6))[..., :3]
