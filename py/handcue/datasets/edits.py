@@ -139,7 +139,7 @@ class Editor:
 
 def is_sample(dataset: Dataset) -> Mask:
     """The rows that people review: labelled ones, and the first of any unlabelled picture."""
-    return dataset.labelled | (dataset.hand == 0)
+    return np.asarray(dataset.labelled | (dataset.hand == 0))
 
 
 def apply_edits(dataset: Dataset) -> tuple[Dataset, str]:

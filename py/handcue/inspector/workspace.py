@@ -14,7 +14,7 @@ from handcue.datasets.edits import Edited, Editor, is_sample
 from handcue.datasets.facets import Facet
 from handcue.datasets.findings import Finding
 from handcue.datasets.neighbours import nearest, shape_vectors
-from handcue.datasets.table import Dataset, Indices
+from handcue.datasets.table import HAND, Dataset, Indices
 from handcue.inspector.job import Job, Jobs
 
 
@@ -26,13 +26,16 @@ class Revision:
         self.token = secrets.token_hex(8)
         self.labels = Facet.of(self.dataset.label)
         self.samples = np.flatnonzero(is_sample(self.dataset) & ~edited.excluded)
-        self.hands = self.samples[self.dataset.found[self.samples]]
+        self.hands = self.with_status(HAND)
         self.jobs = Jobs()  # what the next edit makes out of date
         self._subset = np.arange(len(self.dataset)), self.dataset
 
     @property
     def classes(self) -> list[str]:
         return [name for name in self.labels.present(self.samples) if name]
+
+    def with_status(self, status: str) -> Indices:
+        return self.samples.compress(self.dataset.status[self.samples] == status)
 
     def subset(self, rows: Indices) -> Dataset:
         """Evaluations of the same rows share one copy."""
@@ -88,14 +91,14 @@ class Workspace:
 
     def named(self, rows: Indices, text: str) -> Indices:
         text = text.strip().casefold()
-        return rows[np.array([text in name.casefold() for name in self.original.ids[rows]], bool)]
+        return rows.compress([text in name.casefold() for name in self.original.ids[rows]])
 
     def vectors(self, rows: Indices) -> Floats:
         return self._vectors[np.searchsorted(self._found_rows, rows)]
 
     def neighbours(self, row: int, count: int) -> Indices:
-        others = self.revision.hands[self.revision.hands != row]
-        return others[nearest(self.vectors(others), self.vectors(np.array([row]))[0], count)]
+        others: Indices = self.revision.hands[self.revision.hands != row]
+        return others.take(nearest(self.vectors(others), self.vectors(np.array([row]))[0], count))
 
     @cached_property
     def _found_rows(self) -> Indices:

@@ -45,9 +45,10 @@ def show() -> None:
             key=f"kind-{token}",
             label_visibility="collapsed",
         )
-        if token != workspace.revision.token:
-            again = workspace.start_audit
-            st.button("Audit again with my edits", key="again", type="primary", on_click=again)
+        is_stale = token != workspace.revision.token
+        if is_stale and st.button("Audit again with my edits", key="again", type="primary"):
+            workspace.start_audit()
+            st.rerun()
     if not kind:
         st.success("The audit found nothing wrong.", icon=":material/check_circle:")
         return

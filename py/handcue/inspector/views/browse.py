@@ -43,9 +43,9 @@ def _rows(revision: Revision, shown: str) -> Indices:
         case "Hand found":
             return revision.hands
         case "No hand found":
-            return samples[revision.dataset.status[samples] == NO_HAND]
+            return revision.with_status(NO_HAND)
         case "Unreadable":
-            return samples[revision.dataset.status[samples] == UNREADABLE]
+            return revision.with_status(UNREADABLE)
         case "Relabelled":
             return samples[revision.edited.relabelled[samples]]
         case "Excluded":

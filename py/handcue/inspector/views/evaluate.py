@@ -91,7 +91,7 @@ def _unseen(revision: Revision, classifiers: Classifiers) -> Indices:
         return kept[np.all(masks, axis=0)]
 
     rows = ui.outcome(revision.jobs.once(tuple(packs), find), "Looking for training samples")
-    seen = np.count_nonzero(revision.dataset.labelled[np.setdiff1d(kept, rows)])
+    seen = int(revision.dataset.labelled[np.setdiff1d(kept, rows)].sum())
     if seen and st.toggle(f"Leave out the {counted(seen, 'sample')} that a pack trained on", True):
         return rows
     return kept

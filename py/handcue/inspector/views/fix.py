@@ -46,7 +46,7 @@ def _whole_class(workspace: Workspace) -> None:
     revision = workspace.revision
     with st.card("Rename, merge or exclude a class", height="content"):
         name = st.selectbox("Class", revision.classes, index=None, key="class")
-        rows = revision.samples[revision.labels.among({name or None})[revision.samples]]
+        rows = revision.samples[revision.labels.among([name] if name else [])[revision.samples]]
         with st.container(horizontal=True):
             edit_controls(workspace, rows, "class")
 

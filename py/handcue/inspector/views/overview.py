@@ -1,5 +1,7 @@
 """What is in the dataset, starting with what the tracker missed."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -20,8 +22,7 @@ def show() -> None:
     if not len(samples):
         st.info("This dataset has no samples.", icon=":material/inbox:")
         return
-    status = revision.dataset.status[samples]
-    missed, unreadable = samples[status == NO_HAND], samples[status == UNREADABLE]
+    missed, unreadable = revision.with_status(NO_HAND), revision.with_status(UNREADABLE)
     figures = {
         "No hand found": len(missed),
         "Unreadable": len(unreadable),
@@ -52,7 +53,7 @@ def _misses(workspace: Workspace, missed: Indices) -> None:
         return
     labels = workspace.revision.labels
     totals = labels.present(workspace.revision.samples)
-    table = [
+    table: list[dict[str, Any]] = [
         {"Class": ui.or_unknown(name), "Missed": count, "Share": 100 * count / totals[name]}
         for name, count in labels.present(missed).items()
     ]
