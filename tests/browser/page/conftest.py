@@ -1,8 +1,11 @@
+import json
+
 import av
 import pytest
 from PIL import Image
 
-from tests.browser.page.studio import FIXTURES, ICON, Studio
+from tests.browser.page.node import run
+from tests.browser.page.studio import FIXTURES, ICON, ROOT, Studio, snippet
 
 
 @pytest.fixture
@@ -27,3 +30,15 @@ def victory_clip(site_dir):
             video.mux(stream.encode(av.VideoFrame.from_image(Image.open(FIXTURES / "Victory.jpg"))))
         video.mux(stream.encode())
     return "victory.webm"
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory, site_dir):
+    """A project that has installed the packed package, and copied its assets as documented."""
+    folder = tmp_path_factory.mktemp("app")
+    (folder / "package.json").write_text(json.dumps({"private": True, "type": "module"}))
+    run("npm", "pack", "--pack-destination", folder, cwd=ROOT / "web")
+    for command in snippet("docs/embedding.md", "sh", "## With a bundler").splitlines():
+        tool, *arguments = command.replace("path/to/", "./").split()
+        run(tool, "--offline", *arguments, cwd=folder)
+    return folder

@@ -1,22 +1,9 @@
 """The manual's snippets, on another origin and in a bundled app."""
 
-import json
-import shutil
-import subprocess
-
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser.page.studio import ICON, ROOT, documented_csp, snippet
-
-TOOLS = ROOT / "web" / "node_modules" / ".bin"
-
-
-def run(tool, *arguments, cwd):
-    program = shutil.which(tool) or shutil.which(tool, path=TOOLS)
-    done = subprocess.run([program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+from tests.browser.page.node import run
+from tests.browser.page.studio import ICON, documented_csp, snippet
 
 
 def test_the_readmes_embed_from_a_sub_path_of_another_origin_under_the_csp(
@@ -41,18 +28,6 @@ def test_the_readmes_embed_from_a_sub_path_of_another_origin_under_the_csp(
     assert not [text for text in messages if "Content Security Policy" in text]
     assert all(each.startswith((url, assets_origin, "blob:")) for each in requests)
     assert not page.evaluate("crossOriginIsolated") and not page.context.service_workers
-
-
-@pytest.fixture(scope="module")
-def app(tmp_path_factory, site_dir):
-    """A project that has installed the packed package, and copied its assets as documented."""
-    folder = tmp_path_factory.mktemp("app")
-    (folder / "package.json").write_text(json.dumps({"private": True, "type": "module"}))
-    run("npm", "pack", "--pack-destination", folder, cwd=ROOT / "web")
-    for command in snippet("docs/embedding.md", "sh", "## With a bundler").splitlines():
-        tool, *arguments = command.replace("path/to/", "./").split()
-        run(tool, "--offline", *arguments, cwd=folder)
-    return folder
 
 
 def test_importing_the_package_in_node_touches_no_dom(app):

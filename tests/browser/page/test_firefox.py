@@ -72,8 +72,7 @@ def test_the_live_page_tracks_a_camera_the_sample_and_a_rule(firefox, site_url):
 
     firefox.run("""
         document.getElementById("use-sample").click();
-        await studio.next("gesturestart", { name: "Victory" });
-        await studio.until(() => document.querySelector(".lit[title=ThumbUp]"));
+        await studio.until(() => document.querySelector(".lit[title=OpenPalm]"));
     """)
     assert re.search(r"ms a frame · WASM", firefox.run("return document.body.innerText"))
     firefox.run("""

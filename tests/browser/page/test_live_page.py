@@ -117,20 +117,24 @@ def test_a_picked_photo_and_a_dropped_video(studio, victory_clip):
 
     page.locator("#file").set_input_files({"name": "a.jpg", "mimeType": "", "buffer": b"text"})
     expect(page.locator("hand-cue")).to_contain_text("Cannot read the image")
-    studio.run("""
+    studio.run(
+        """
         const dataTransfer = new DataTransfer();
         const clip = await (await fetch(arg)).blob();
         dataTransfer.items.add(new File([clip], "<b>clip</b>.webm", { type: "video/webm" }));
         cue.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
         await studio.until(() => cue.srcObject.type === "video/webm");
         cue.loop = true;  // a slow machine may need longer than the clip
-    """, victory_clip)
+    """,
+        victory_clip,
+    )
     studio.next("gesturestart", name="Victory")
     expect(page.locator("#source-name")).to_have_text("<b>clip</b>.webm")
 
 
 def test_tabs_follow_the_arrow_keys(studio):
     page = studio.page
+    open_tab(page, "Gestures")
     for key, name in [("ArrowRight", "Why"), ("End", "Rules"), ("ArrowRight", "Gestures")]:
         page.keyboard.press(key)
         expect(page.get_by_role("tab", name=name, selected=True)).to_be_focused()
@@ -143,8 +147,8 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(studio, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     open_tab(page, "Why")
-    expect(page.locator("#why-details")).to_be_visible()
-    page.locator("#file").set_input_files(FIXTURES / "ThumbUp.jpg")  # keeps the page still
+    page.locator("#file").set_input_files(FIXTURES / "Victory.jpg")  # keeps the page still
+    expect(page.locator("#verdict")).to_have_text("Right hand: Victory")
     for tab in TABS:
         open_tab(page, tab)
         assert studio.serious_violations() == [], tab

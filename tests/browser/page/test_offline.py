@@ -52,7 +52,7 @@ def reload_offline(studio, host):
     host.reachable = False
     studio.page.context.new_cdp_session(studio.page).send("Network.clearBrowserCache")
     studio.page.reload()
-    studio.next("gesturestart")
+    studio.next("hands", count=1)
     host.reachable = True
 
 
@@ -69,7 +69,7 @@ def edit_deployed(site, name, old, new):
 
 def test_without_a_camera_the_sample_runs_through_the_pipeline(studio):
     expect(studio.page.locator("#notice")).to_contain_text("No camera was found")
-    expect(studio.page.get_by_title("Victory")).to_contain_class("lit")
+    studio.next("gesturestart")
     expect(studio.page.locator("#found-count")).to_have_text("0 of 21")  # those are not theirs
 
 

@@ -232,7 +232,9 @@ export class HandCueElement extends ReflectingElement {
         : recognizer.track(video, startMs, this.extras));
       if (!signal.aborted) this.#publish(result, performance.now() - startMs, signal);
     };
-    (source.photo ? look() : forNewestFrames(video, signal, look)).catch((error) => {
+    // A reset waits for earlier calls, so a photo that is overtaken meanwhile costs no search.
+    const lookOnce = () => recognizer.reset().then(() => (signal.aborted ? undefined : look()));
+    (source.photo ? lookOnce() : forNewestFrames(video, signal, look)).catch((error) => {
       if (!signal.aborted) this.#fail(error);
     });
   }

@@ -1,6 +1,6 @@
 import { byId, onClick } from "./elements.js";
 
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = 10_000;
 
 function offerUpdates(registration: ServiceWorkerRegistration): void {
   onClick("reload", () => location.reload());
@@ -29,6 +29,7 @@ export function keepForOffline(): Promise<unknown> {
     if (!workers || workers.controller) resolve(null);
     setTimeout(resolve, PATIENCE_MS);
     workers?.addEventListener("controllerchange", resolve);
+    workers?.ready.then(({ active }) => active?.postMessage("keep"));
     workers
       ?.register("service-worker.js", { scope: "./" })
       .then((registration) => {

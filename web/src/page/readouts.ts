@@ -35,7 +35,8 @@ export function setUpReadouts(stage: Stage): void {
     recentMs.push(cue.frameMs);
     if (!cue.recognizer || (!speed.hidden && nowMs - refreshedMs < REFRESH_MS)) return;
     const meanMs = recentMs.reduce((sum, each) => sum + each) / recentMs.length;
-    setText(frameTime, `${meanMs.toFixed(1)} ms a frame`);
+    const unit = stage.showing === "photo" ? "for this photo" : "a frame";
+    setText(frameTime, `${meanMs.toFixed(1)} ms ${unit}`);
     setText(backend, BACKEND_NAMES[cue.recognizer.backend]);
     speed.hidden = false;
     recentMs = [];
@@ -55,8 +56,10 @@ export function setUpReadouts(stage: Stage): void {
       hint.hidden = stage.showing !== "camera" || nowMs - handSeenMs < HINT_AFTER_MS;
     }
   });
-  cue.addEventListener("handcue-statechange", () => {
-    speed.hidden = hint.hidden = true;
+  cue.addEventListener("handcue-statechange", ({ detail }) => {
+    speed.hidden = true;
+    hint.hidden = stage.showing !== "photo" || detail.state !== "running";
+    setText(hint, "Looking for hands…");
     recentMs = [];
   });
   cue.addEventListener("handcue-gesturestart", ({ detail }) => {

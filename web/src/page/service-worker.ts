@@ -34,7 +34,7 @@ async function keep(cache: Cache, key: string, path: string): Promise<void> {
   await cache.put(key, new Response(response.body, response));
 }
 
-async function install(): Promise<void> {
+async function keepDeploy(): Promise<void> {
   const [pages, assets] = await Promise.all([caches.open(PAGES), caches.open(ASSETS)]);
   const used = new Set((await assets.keys()).map(({ url }) => withoutHash(pathOf(url))));
   await Promise.all(
@@ -43,7 +43,6 @@ async function install(): Promise<void> {
       return used.has(withoutHash(path)) ? keep(assets, scope + path, path) : undefined;
     }),
   );
-  await self.skipWaiting();
 }
 
 async function prune(): Promise<void> {
@@ -83,7 +82,14 @@ async function serveAsset(event: FetchEvent, path: string): Promise<Response> {
   return response;
 }
 
-self.addEventListener("install", (event) => event.waitUntil(install()));
+// A redeploy takes over only once it is complete. The first worker takes over at once, because
+// the page waits for it, and makes its copy when the page asks.
+self.addEventListener("install", (event) => {
+  const kept = self.registration.active ? keepDeploy() : Promise.resolve();
+  event.waitUntil(kept.then(() => self.skipWaiting()));
+});
+
+self.addEventListener("message", (event) => event.waitUntil(keepDeploy()));
 
 self.addEventListener("activate", (event) => {
   event.waitUntil(Promise.all([self.clients.claim(), prune()]));

@@ -26,10 +26,10 @@ function fingerRows({ fingers }: Explanation): HTMLElement[] {
   });
 }
 
-function describeAngles({ palm, pairs }: Explanation): string {
+function angleItems({ palm, pairs }: Explanation): HTMLElement[] {
   const turns = Object.entries(palm).map(([name, angle]) => `${name} ${degrees(angle)}`);
-  const gaps = pairs.map(({ name, angle, state }) => `${name} ${degrees(angle)} (${state})`);
-  return `Palm: ${turns.join(", ")}. Between fingers: ${gaps.join(", ")}.`;
+  const gaps = pairs.map(({ name, angle, state }) => `${name} ${degrees(angle)} ${state}`);
+  return [...gaps, `palm ${turns.join(", ")}`].map((text) => html("li", {}, text));
 }
 
 function scoreRows({ rules, network }: Explanation): HTMLElement[] {
@@ -97,7 +97,7 @@ export function setUpWhy(stage: Stage): void {
     const fill = (id: string, children: Node[]) => byId(id, Element).replaceChildren(...children);
     byId("why-details", HTMLElement).hidden = false;
     setText(verdict, `${handedness} hand: ${gesture?.name ?? "no gesture"}`);
-    setText(byId("angles", HTMLElement), describeAngles(explanation));
+    fill("angles", angleItems(explanation));
     fill("skeleton", skeletonShapes(worldLandmarks, turn.valueAsNumber, mirrored));
     fill("fingers", fingerRows(explanation));
     fill("scores", scoreRows(explanation));
