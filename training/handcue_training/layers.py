@@ -86,6 +86,15 @@ def plain_stem(layers: tuple[tuple[int, int, int], ...]) -> nn.Sequential:
     )
 
 
+def doubled(maps: Tensor) -> Tensor:
+    return nn.functional.interpolate(maps, scale_factor=2, mode="bilinear")
+
+
+def level_blocks(shapes: tuple[BlockShape, ...]) -> list[int]:
+    """The last block at each stride, finest first."""
+    return [index for index, shape in enumerate(shapes[1:]) if shape.stride > 1] + [len(shapes) - 1]
+
+
 def conv_norms(module: nn.Module) -> list[ConvNorm]:
     return [layer for layer in module.modules() if isinstance(layer, ConvNorm)]
 

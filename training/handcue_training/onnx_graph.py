@@ -58,6 +58,10 @@ class Graph:
         opsets = [helper.make_opsetid("", ONNX_OPSET)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=7)
 
+    def doubled(self, maps: str) -> str:
+        scales = torch.tensor([1.0, 1.0, 2.0, 2.0])
+        return self.node("Resize", maps, torch.zeros(0), scales, mode="linear")
+
     def block(self, source: str, side: int, block: nn.Module) -> tuple[str, int]:
         assert isinstance(block, InvertedResidual)
         output = source

@@ -18,7 +18,7 @@ NUMPY_TYPES = {
 
 
 def convert(flatbuffer: bytes, output_order: tuple[int, ...]) -> onnx.ModelProto:
-    """An NCHW network whose one output joins the original's, in `output_order`, on the last axis."""
+    """An NCHW network whose one output joins the original ones, in `output_order`."""
     return _Converter(flatbuffer).run(output_order)
 
 

@@ -17,9 +17,9 @@ PALM_OUTLINE = [0, 1, 2, 5, 9, 13, 17]
 
 def jittered(crop: Crop, rng: Generator) -> Crop:
     """Mostly a crop that follows a calm hand; sometimes a first guess or one that lags behind."""
-    spread = rng.choice([0.4, 1.0, 2.6], p=[0.35, 0.43, 0.22])
+    spread = rng.choice([0.4, 1.0, 2.6], p=[0.45, 0.4, 0.15])
     dx, dy, zoom, turn = rng.normal(0, spread * np.array([0.045, 0.045, 0.1, 0.2])).tolist()
-    if rng.random() < 0.04:
+    if rng.random() < 0.03:
         turn = rng.uniform(-math.pi, math.pi)
     x, y, size, rotation = crop
     return Crop(x + dx * size, y + dy * size, size * math.exp(zoom), rotation + turn)

@@ -1,6 +1,7 @@
 """Proposes palms from anchors on a feature pyramid."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import onnx
@@ -14,14 +15,16 @@ from handcue_training.layers import (
     ConvNorm,
     InvertedResidual,
     conv_norms,
+    doubled,
     inverted_residuals,
+    level_blocks,
     plain_stem,
 )
 from handcue_training.onnx_graph import Graph
 
 # The joint network's layers, less its last block, so that its weights can start this one.
 BLOCKS = WEB.blocks[:-1]
-LEVEL_BLOCKS = (0, 6, len(BLOCKS) - 1)  # the last at strides 8, 16 and 32
+LEVEL_BLOCKS = level_blocks(BLOCKS)
 LEVEL_WIDTHS = (32, 64, 112)
 ANCHOR_SIDES_PX = (14.0, 32.0, 72.0)
 CELLS = np.array([cells for cells, _ in DETECTOR_WEB.anchor_grids])
@@ -40,8 +43,7 @@ class Detector(nn.Module):
             for inputs, width in zip(widths, LEVEL_WIDTHS, strict=True)
         )
         self.narrowings = nn.ModuleList(
-            ConvNorm(coarse, fine, linear=True)
-            for fine, coarse in zip(LEVEL_WIDTHS, LEVEL_WIDTHS[1:], strict=False)
+            ConvNorm(coarse, fine, linear=True) for fine, coarse in pairwise(LEVEL_WIDTHS)
         )
         self.mixers = nn.ModuleList(
             InvertedResidual(width, BlockShape(3 * width, width)) for width in LEVEL_WIDTHS
@@ -57,10 +59,7 @@ class Detector(nn.Module):
         for level in reversed(range(len(LEVEL_BLOCKS))):
             lateral = self.laterals[level](features[LEVEL_BLOCKS[level]])
             if rows:
-                coarser = self.narrowings[level](maps)
-                lateral = lateral + nn.functional.interpolate(
-                    coarser, scale_factor=2, mode="bilinear"
-                )
+                lateral = lateral + doubled(self.narrowings[level](maps))
             maps = self.mixers[level](lateral)
             rows.insert(0, self.heads[level](maps).flatten(2).mT)
         return torch.cat(rows, dim=1)
@@ -94,10 +93,7 @@ def detector_to_onnx(detector: Detector, *, quantize: bool = True) -> onnx.Model
         lateral, side = graph.conv_norm(*features[LEVEL_BLOCKS[level]], detector.laterals[level])
         if rows:
             coarser, _ = graph.conv_norm(maps, side // 2, detector.narrowings[level])
-            doubling = torch.zeros(0), torch.tensor([1.0, 1.0, 2.0, 2.0])
-            lateral = graph.node(
-                "Add", lateral, graph.node("Resize", coarser, *doubling, mode="linear")
-            )
+            lateral = graph.node("Add", lateral, graph.doubled(coarser))
         maps, _ = graph.block(lateral, side, detector.mixers[level])
         values = _in_pixels(graph, maps, detector.heads[level], ANCHOR_SIDES_PX[level])
         by_cell = graph.node("Transpose", values, perm=[0, 2, 3, 1])

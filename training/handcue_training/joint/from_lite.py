@@ -102,7 +102,9 @@ def _adopt_top(network: JointNetwork, lite: Donor, features: Tensor) -> None:
 def _refit_landmarks(network: JointNetwork, batches: list[Batch]) -> None:
     """Positions were read off the borders of a larger map, so ridge regression finds them anew."""
     hands = torch.cat([batch["has_landmarks"] for batch in batches])
-    features = torch.cat([network.shared_feature(batch["image"]) for batch in batches])[hands]
+    features = torch.cat(
+        [network.shared_feature(network.levels(batch["image"])) for batch in batches]
+    )[hands]
     landmarks = torch.cat([batch["landmarks"] for batch in batches])[hands]
     wanted = (landmarks - torch.tensor([0.5, 0.5, 0.0])).flatten(1) / LANDMARK_UNIT
     centered = features - features.mean(dim=0)

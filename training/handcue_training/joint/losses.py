@@ -9,6 +9,7 @@ from torch.nn import functional
 from handcue_training.joint.presets import Preset
 from handcue_training.loop import Batch
 
+FORGIVEN_FROM = 0.05  # of the crop
 PALM_LENGTH_M = 0.09
 DEPTH_WEIGHT = 0.3  # the teacher's depth is noisier than its x and y
 
@@ -51,16 +52,23 @@ def _tracking_losses(outputs: dict[str, Tensor], batch: Batch) -> dict[str, Tens
     def distance(gaps: Tensor) -> Tensor:
         return (gaps.square().sum(dim=2) + 1e-7).sqrt().mean(dim=1)
 
+    def forgiving_distance(gaps: Tensor) -> Tensor:
+        # Hopeless crops and the teacher's mistakes must not outweigh precision on the rest.
+        lengths = (gaps.square().sum(dim=2) + 1e-7).sqrt()
+        return FORGIVEN_FROM * (lengths / FORGIVEN_FROM).log1p().mean(dim=1)
+
     def log_loss(name: str) -> Tensor:
         return functional.binary_cross_entropy_with_logits(
             outputs[name], batch[name], reduction="none"
         )
 
     gaps = outputs["landmarks"] - batch["landmarks"]
+    rough_gaps = outputs["rough_landmarks"] - batch["landmarks"][..., :2]
     world_gaps = (outputs["world_m"] - batch["world_m"]) / PALM_LENGTH_M
     has_hand, has_depth = batch["has_landmarks"], batch["has_view"]
     return {
-        "landmarks": 10 * _switched(distance(gaps[..., :2]), has_hand),
+        "landmarks": 18 * _switched(forgiving_distance(gaps[..., :2]), has_hand),
+        "rough": 4 * _switched(forgiving_distance(rough_gaps), has_hand),
         "depth": 10 * DEPTH_WEIGHT * _switched(distance(gaps[..., 2:]), has_depth),
         "world": 1.5 * _switched(distance(world_gaps), has_depth),
         "presence": 0.3 * log_loss("presence").mean(),

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from handcue_training.joint.presets import Preset
-from handcue_training.layers import ConvNorm, inverted_residuals, plain_stem
+from handcue_training.joint.refiner import Refiner
+from handcue_training.layers import ConvNorm, inverted_residuals, level_blocks, plain_stem
 
 LATENT_SIZE = 128
 TOTAL_STRIDE = 32
@@ -42,16 +43,27 @@ class JointNetwork(nn.Module):
             # Fixed, because a batch's own mean would shake every landmark in it.
             self.feature_mean = nn.Buffer(torch.zeros(features))
             self.tracking = nn.Linear(features, 128)
+            self.refiner = Refiner(
+                [preset.blocks[index].outputs for index in level_blocks(preset.blocks)]
+            )
 
-    def shared_feature(self, image: Tensor) -> Tensor:
-        maps: Tensor = self.top(self.blocks(self.stem(image)))
+    def levels(self, image: Tensor) -> list[Tensor]:
+        """The backbone's last maps at each stride."""
+        features, maps = [], self.stem(image)
+        for block in self.blocks:
+            features.append(maps := block(maps))
+        return [features[index] for index in level_blocks(self.preset.blocks)]
+
+    def shared_feature(self, levels: list[Tensor]) -> Tensor:
+        maps: Tensor = self.top(levels[-1])
         if self.preset.tracks:
             pooled = (maps * self.cell_weights).mean(dim=(2, 3))
             return (pooled - self.feature_mean) * FEATURE_SCALE
         return maps.mean(dim=(2, 3))
 
     def forward(self, image: Tensor, *, reconstruct: bool = False) -> dict[str, Tensor]:
-        feature = self.shared_feature(image)
+        levels = self.levels(image)
+        feature = self.shared_feature(levels)
         mean, log_variance = self.latent(feature).chunk(2, dim=1)
         pose = self.pose(mean)
         outputs = {
@@ -62,13 +74,17 @@ class JointNetwork(nn.Module):
             "view": self.view(pose),
         }
         if reconstruct:
-            # Equation 4 prints e^σ / 2, but equation 8's KL term holds only for e^(σ / 2).
+            # Equation 4 halves outside the exponential; equation 8's KL term needs it inside.
             sample = mean + (log_variance / 2).exp() * torch.randn_like(mean)
             outputs["reconstruction"] = self.decoder(sample)
         if self.preset.tracks:
             landmarks, presence, right, world = self.tracking(feature).split([63, 1, 1, 63], dim=1)
             center = landmarks.new_tensor([0.5, 0.5, 0.0])
-            outputs["landmarks"] = landmarks.unflatten(1, (21, 3)) * LANDMARK_UNIT + center
+            rough, depth = (landmarks.unflatten(1, (21, 3)) * LANDMARK_UNIT + center).split(
+                2, dim=2
+            )
+            outputs["rough_landmarks"] = rough
+            outputs["landmarks"] = torch.cat([self.refiner(levels, rough), depth], dim=2)
             outputs["presence"], outputs["right"] = presence[:, 0], right[:, 0]
             outputs["world_m"] = world.unflatten(1, (21, 3)) * WORLD_UNIT_M
         return outputs

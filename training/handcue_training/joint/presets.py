@@ -65,7 +65,7 @@ WEB = Preset(
     decoded_px=32,
     schedule=Schedule(epochs=12, batch_size=32, learning_rate=1e-3, orthogonal_rate=4e-3),
     tracks=True,
-    paper_terms_weight=0.02,
+    paper_terms_weight=0.04,
 )
 
 PRESETS = {"paper": PAPER, "web": WEB}

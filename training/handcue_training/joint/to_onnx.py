@@ -11,7 +11,7 @@ from handcue_training.joint.network import (
     WORLD_UNIT_M,
     JointNetwork,
 )
-from handcue_training.layers import conv_norms
+from handcue_training.layers import conv_norms, level_blocks
 from handcue_training.onnx_graph import Graph
 
 
@@ -23,15 +23,20 @@ def joint_to_onnx(network: JointNetwork, *, quantize: bool = True) -> onnx.Model
     graph, maps = Graph(side, quantize=quantize), "image"
     for layer in conv_norms(network.stem):
         maps, side = graph.conv_norm(maps, side, layer)
+    features = []
     for block in network.blocks:
         maps, side = graph.block(maps, side, block)
+        features.append((maps, side))
     for layer in conv_norms(network.top):
         maps, side = graph.conv_norm(maps, side, layer)
     if network.preset.tracks:
         maps = graph.node("Mul", maps, graph.weights(network.cell_weights))
     feature = graph.node("Flatten", graph.node("GlobalAveragePool", maps))
-    heads = _tracker_heads if network.preset.tracks else _paper_heads
-    parts, width = heads(graph, network, feature)
+    if network.preset.tracks:
+        levels = [features[index] for index in level_blocks(network.preset.blocks)]
+        parts, width = _tracker_heads(graph, network, feature, levels)
+    else:
+        parts, width = _paper_heads(graph, network, feature)
     return graph.finish(graph.node("Concat", *parts, axis=1), [1, width])
 
 
@@ -44,15 +49,24 @@ def _latent_mean(graph: Graph, network: JointNetwork, feature: str) -> str:
     return _dense(graph, feature, weight, bias)
 
 
-def _tracker_heads(graph: Graph, network: JointNetwork, feature: str) -> tuple[list[str], int]:
+def _tracker_heads(
+    graph: Graph, network: JointNetwork, feature: str, levels: list[tuple[str, int]]
+) -> tuple[list[str], int]:
     side = network.preset.input_px
     feature = graph.node("Add", feature, -network.feature_mean)
     feature = graph.node("Mul", feature, torch.tensor([FEATURE_SCALE]))
     landmarks, chances, world = network.tracking.weight.split([63, 2, 63])
     landmark_bias, chance_bias, world_bias = network.tracking.bias.split([63, 2, 63])
-    unit_px, center_px = LANDMARK_UNIT * side, torch.tensor([side / 2, side / 2, 0.0] * 21)
+    weight, bias = (
+        landmarks.view(21, 3, -1) * LANDMARK_UNIT,
+        landmark_bias.view(21, 3) * LANDMARK_UNIT,
+    )
+    rough = _dense(graph, feature, weight[:, :2].flatten(end_dim=1), bias[:, :2].flatten() + 0.5)
+    refined = network.refiner.to_onnx(graph, levels, graph.node("Reshape", rough, [21, 2]))
+    depth = graph.node("Reshape", _dense(graph, feature, weight[:, 2], bias[:, 2]), [21, 1])
+    points = graph.node("Reshape", graph.node("Concat", refined, depth, axis=1), [1, 63])
     parts = [
-        _dense(graph, feature, landmarks * unit_px, landmark_bias * unit_px + center_px),
+        graph.node("Mul", points, torch.tensor([float(side)])),
         graph.node("Sigmoid", _dense(graph, feature, chances, chance_bias)),
         _dense(graph, feature, world * WORLD_UNIT_M, world_bias * WORLD_UNIT_M),
         _latent_mean(graph, network, feature),

@@ -23,12 +23,12 @@ from handcue_training.runs import run_training
 
 # Small sets with real surroundings and unusual poses are drawn more often than their size asks.
 SHARES = {
-    "hagrid-crops": 0.38,
+    "hagrid-crops": 0.33,
     "hagrid-frames": 0.09,
-    "asl-letters": 0.10,
-    "digits": 0.04,
+    "asl-letters": 0.15,
+    "digits": 0.05,
     "yolo-counts": 0.07,
-    "signs": 0.05,
+    "signs": 0.04,
 }
 RENDERED_SHARE, HANDLESS_SHARE, GESTURE_ONLY_SHARE = 0.16, 0.10, 0.01
 

@@ -89,9 +89,7 @@ def _rendered_rows(data_dir: Path, teacher: Teacher, rng: np.random.Generator) -
 
 def _landmark_rows(data_dir: Path) -> Iterator[Row]:
     with np.load(data_dir / "landmarks" / "asl-one-signer.npz") as stored:
-        rows = zip(
-            stored["X"][::LANDMARK_ROW_STEP], stored["y"][::LANDMARK_ROW_STEP], strict=True
-        )
+        rows = zip(stored["X"][::LANDMARK_ROW_STEP], stored["y"][::LANDMARK_ROW_STEP], strict=True)
     for points, letter in rows:
         if letter in LETTERS:
             yield {
