@@ -69,9 +69,10 @@ def watching(pid: int, name: str) -> Iterator[None]:
     print(f"{name}: peak memory {peak / 1e6:.0f} MB, processor time {cpu_s:.1f} s")
 
 
-def timed(name: str, action: Callable[[], object]) -> None:
+@contextlib.contextmanager
+def timed(name: str) -> Iterator[None]:
     start = time.perf_counter()
-    action()
+    yield
     print(f"{name}: {time.perf_counter() - start:.2f} s", flush=True)
 
 
@@ -104,21 +105,22 @@ def measure_audit(dataset: Path) -> None:
 def measure_pages(page: Page, dataset: Path) -> None:
     first_picture = ""
 
-    def gallery_changes(action: Callable[[], object]) -> None:
+    def step(name: str, action: Callable[[], object]) -> None:
+        """Until the gallery shows other pictures, all of them loaded."""
         nonlocal first_picture
-        action()
-        first_picture = page.wait_for_function(PICTURES_SHOWN, arg=first_picture).json_value()
+        with timed(name):
+            action()
+            first_picture = page.wait_for_function(PICTURES_SHOWN, arg=first_picture).json_value()
 
     def visit(name: str) -> None:
         page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
 
-    def step(name: str, action: Callable[[], object]) -> None:
-        timed(name, lambda: gallery_changes(action))
-
     start = time.perf_counter()
     with running_inspector(dataset) as (url, pid), watching(pid, "inspector"):
         print(f"command to address: {time.perf_counter() - start:.2f} s")
-        timed("first page", lambda: page.goto(url) and page.get_by_text("Subjects").last.wait_for())
+        with timed("first page"):
+            page.goto(url)
+            page.get_by_role("img", name="Samples by class").locator("svg").wait_for()
         step("Browse", lambda: visit("Browse"))
         for number in (2, 3, 4):
             step("page turn", page.get_by_role("button", name=f"Page {number}", exact=True).click)
@@ -131,7 +133,9 @@ def measure_pages(page: Page, dataset: Path) -> None:
         page.get_by_text("1 sample selected").wait_for()
         step("exclude", page.get_by_role("button", name="Exclude").click)
         step("Audit", lambda: visit("Audit"))
-        timed("Evaluate", lambda: visit("Evaluate") or page.get_by_text("Confusion").wait_for())
+        with timed("Evaluate"):
+            visit("Evaluate")
+            page.get_by_role("img", name="Confusion matrix").wait_for()
 
 
 def main() -> None:

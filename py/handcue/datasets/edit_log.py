@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import platformdirs
 
 from handcue.datasets.atomic import atomic_write
+from handcue.datasets.labels import tidy
 from handcue.errors import HandcueError
 
 FORMAT_VERSION = 1
@@ -70,8 +71,8 @@ def _parse_edit(entry: Any) -> Edit:
     action, label = entry["action"], entry["label"]
     if action not in get_args(Action):
         raise ValueError(f"unknown action {action!r}")
-    if not isinstance(label, str) or (action == "relabel" and not label):
+    if not isinstance(label, str) or (action == "relabel" and not tidy(label)):
         raise ValueError("a relabel has no label")
     if any(list(map(type, sample)) != [str, str, str, int, int] for sample in entry["samples"]):
         raise ValueError("a sample is malformed")
-    return Edit(action, tuple(map(Target._make, entry["samples"])), label)
+    return Edit(action, tuple(map(Target._make, entry["samples"])), tidy(label))
