@@ -16,7 +16,7 @@ from handcue.core.pose import (
 )
 
 # In palm lengths. Touching fingers hide each other, so their landmarks can lie well apart.
-MAX_TIP_GAP = 0.8
+MAX_TIP_GAP = 1.0
 MIN_KNUCKLE_GAP = 0.6
 MAX_SIZE_RATIO = 1.8
 
@@ -28,7 +28,8 @@ def hands_meet(first: HandPose, second: HandPose) -> bool:
         max(math.dist(points[WRIST], points[knuckle]) for knuckle in (INDEX_KNUCKLE, PINKY_KNUCKLE))
         for points in (one, other)
     )
-    tip_gap = max(math.dist(one[tip], other[tip]) for tip in (THUMB_TIP, INDEX_TIP))
+    # The mean, because an arched index finger is often confused with a raised one behind it.
+    tip_gap = sum(math.dist(one[tip], other[tip]) for tip in (THUMB_TIP, INDEX_TIP)) / 2
     knuckle_gap = math.dist(one[MIDDLE_KNUCKLE], other[MIDDLE_KNUCKLE])
     return (
         larger < MAX_SIZE_RATIO * smaller
