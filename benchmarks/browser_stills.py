@@ -1,15 +1,15 @@
 """Time from a JPEG's bytes to its result in the browser, from 100 px to 48 megapixels.
 
-python benchmarks/browser_stills.py [PHOTO]
+python -m benchmarks.browser_stills [PHOTO]
 """
 
 import argparse
 import statistics
 from pathlib import Path
 
-import browser_rig as rig
 from PIL import Image
 
+from benchmarks import browser_rig as rig
 from handcue.site.build import CHECKOUT
 
 SIZES = ((100, 75), (640, 480), (1920, 1440), (4000, 3000), (8000, 6000))

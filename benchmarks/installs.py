@@ -1,6 +1,6 @@
 """Installs handcue as strangers would, each way in a clean folder, and times and tries each.
 
-python benchmarks/installs.py [clone] [wheel] [git]
+python -m benchmarks.installs [clone] [wheel] [git]
 
 It takes minutes and tests the last commit, so it is not part of the test suite.
 """

@@ -1,6 +1,6 @@
 """handcue and MediaPipe's Gesture Recognizer, taking turns in one Chromium on the same frames.
 
-python benchmarks/side_by_side.py PEER
+python -m benchmarks.side_by_side PEER
 """
 
 import argparse
@@ -8,10 +8,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import browser_rig as rig
 import numpy as np
-from peer import PEER_HELP, stage_peer
 from playwright.sync_api import Browser, Page
+
+from benchmarks import browser_rig as rig
+from benchmarks.peer import PEER_HELP, stage_peer
 
 CONTESTANTS = ("peer", "handcue")
 # name: (clip, maxHands)

@@ -1,14 +1,15 @@
 """Memory and frame time over a long stream, and over many mounts of the element.
 
-python benchmarks/soak.py
+python -m benchmarks.soak
 """
 
 import argparse
 import statistics
 import sys
 
-import browser_rig as rig
 from playwright.sync_api import Browser, Page
+
+from benchmarks import browser_rig as rig
 
 CLIP_FRAMES = 200
 STAGES = 10
@@ -55,7 +56,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=20_000)
     parser.add_argument("--cycles", type=int, default=50)
     args = parser.parse_args()
-    series = {}
+    series: dict[str, list[float]] = {}
     with rig.staged_site() as folder, rig.serving(folder, rig.NO_OUTSIDE) as server:
         rig.write_clips(folder, CLIP_FRAMES)
         for soak, length in ((stream, args.frames), (mounts, args.cycles)):

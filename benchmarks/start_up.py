@@ -1,6 +1,6 @@
 """Download size and time to the first result: beside the peer, and on a slow line and device.
 
-python benchmarks/start_up.py PEER [--throttled]
+python -m benchmarks.start_up PEER [--throttled]
 """
 
 import argparse
@@ -12,11 +12,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import browser_rig as rig
 import psutil
-from peer import PEER_HELP, stage_peer
 from playwright.sync_api import Browser, Page
 
+from benchmarks import browser_rig as rig
+from benchmarks.peer import PEER_HELP, stage_peer
 from handcue.site.server import SiteServer
 
 SLOW_LINE_BYTES_PER_S = 10e6 / 8

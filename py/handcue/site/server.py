@@ -11,7 +11,7 @@ from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import TCPServer
-from typing import Any, BinaryIO, ClassVar
+from typing import Any, BinaryIO
 
 from handcue.errors import HandcueError
 
@@ -51,7 +51,7 @@ class _SiteHandler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     # Named here, because Windows takes types from a registry that often has these wrong.
-    extensions_map: ClassVar[dict[str, str]] = {
+    extensions_map = {  # noqa: RUF012
         ".css": "text/css",
         ".html": "text/html; charset=utf-8",
         ".js": "text/javascript",

@@ -16,8 +16,9 @@ from pathlib import Path
 STDLIB_ZIP = Path(sys.path[1])
 SITE_PACKAGES = Path(sys.path[-1])
 SOURCE, DOWNLOADS, OUT = Path("/source"), Path("/downloads"), Path("/out")
-# These only attach docstrings, and take a tenth of numpy's start.
+# These only attach docstrings.
 EMPTIED = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
+UNUSABLE = ("/tests/", "/f2py/", "/_examples/", "/_pyinstaller/")
 UNCHECKED_HASH_HEADER = importlib.util.MAGIC_NUMBER + b"\x01\0\0\0" + bytes(8)
 
 
@@ -50,12 +51,13 @@ def write_stdlib(names: list[str]) -> None:
 
 
 def write_numpy_rest(wheel_path: Path, shipped: list[str]) -> None:
+    """Compiled like the shipped part: numpy's source asserts on docstrings that are gone."""
     with zipfile.ZipFile(wheel_path) as wheel, zipfile.ZipFile(OUT / "numpy-rest.zip", "w") as rest:
-        for entry in wheel.infolist():
-            name = entry.filename
-            is_code = name.endswith((".py", ".so")) and "/tests/" not in name
+        for name in wheel.namelist():
+            is_code = name.endswith((".py", ".so")) and not any(part in name for part in UNUSABLE)
             if (is_code and name not in shipped) or ".dist-info/" in name:
-                rest.writestr(entry, wheel.read(entry))
+                compiled_name, content = compiled(name, wheel.read(name))
+                rest.writestr(zipfile.ZipInfo(compiled_name), content, zipfile.ZIP_DEFLATED)
 
 
 def trim_libraries(numpy_wheel: str, *imported: str) -> None:
