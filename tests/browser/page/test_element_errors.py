@@ -34,8 +34,8 @@ def loaded(browser, host_url):
     ],
 )
 def test_a_camera_failure_has_a_message_an_event_and_a_retry(loaded, failure, code, words):
-    loaded.run("studio.failure = arg; studio.log.length = 0; cue.camera = arg", failure)
-    assert loaded.run("return cue.start()") is False
+    loaded.run("studio.failure = arg; studio.log.length = 0", failure)
+    assert loaded.run("cue.camera = arg; return cue.start()", failure) is False
     assert_reported(loaded, code, words)
     loaded.run("studio.failure = null")
     loaded.page.get_by_role("button", name="Try again").click()

@@ -17,8 +17,7 @@ svg, video, canvas { width: 100%; height: 100%; }
 .stage { container-type: size; display: grid; place-content: center; outline: none; }
 .picture {
   position: relative;
-  /* The extra pixel keeps rounding from showing a line of background. */
-  width: calc(min(100cqw, 100cqh * var(--ratio, 4 / 3)) + 1px);
+  width: min(100cqw, 100cqh * var(--ratio, 4 / 3));
   aspect-ratio: var(--ratio, 4 / 3);
 }
 .mirrored :is(video, canvas, svg) { scale: -1 1; }

@@ -21,15 +21,18 @@ const withoutHash = (path: string) => path.replace(/\.[0-9A-Za-z]{8,}\.(?=[\w.]+
 const keyOf = (path: string) => `${scope}${path}?${SITE_FILES[path]}`;
 
 /** The browser refuses a file that belongs to another deploy, as during an upload. */
-function checkedRequest(path: string): Request {
+function fetchChecked(path: string): Promise<Response> {
   const bytes = SITE_FILES[path]?.match(/../g)?.map((pair) => Number.parseInt(pair, 16)) ?? [];
   const integrity = `sha256-${btoa(String.fromCharCode(...bytes))}`;
-  return new Request(scope + path, { integrity, cache: "no-cache" });
+  // The browser's own copy spares a download. A host's dates are too coarse to say if it is stale.
+  return fetch(scope + path, { integrity, cache: "force-cache" }).catch(() =>
+    fetch(scope + path, { integrity, cache: "reload" }),
+  );
 }
 
 async function keep(cache: Cache, key: string, path: string): Promise<void> {
   if (await cache.match(key)) return;
-  const response = await fetch(checkedRequest(path));
+  const response = await fetchChecked(path);
   // A copy, because a navigation refuses a response that was redirected, as index.html often is.
   await cache.put(key, new Response(response.body, response));
 }
