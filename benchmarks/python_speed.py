@@ -2,7 +2,7 @@
 
 MediaPipe 0.10.21 needs an older numpy, so it runs from an environment of its own:
     python3.11 -m venv peer && peer/bin/pip install mediapipe==0.10.21
-    python benchmarks/python_speed.py --peer gesture_recognizer.task --peer-python peer/bin/python
+    python -m benchmarks.python_speed --peer gesture_recognizer.task --peer-python peer/bin/python
 """
 
 import argparse
@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from peer import PEER_HELP, assembled_task
 from PIL import Image, ImageOps
 
+from benchmarks.peer import PEER_HELP, assembled_task
 from handcue import Recognizer
 from handcue.native.images import read_image
 from handcue.native.pixels import Pixels

@@ -7,7 +7,8 @@ import time
 from collections import Counter
 
 import psutil
-from simulated_camera import SimulatedCamera, hand_at
+
+from benchmarks.simulated_camera import SimulatedCamera, hand_at
 
 WEEK_MS = 7 * 24 * 3600 * 1000
 GESTURES = ("OpenPalm", "Victory", "ThumbUp", "OK")
