@@ -56,9 +56,14 @@ export class GpuCropper {
     return this.#device.createBuffer({ size: 12 * inputPx * inputPx, usage });
   }
 
-  cut(picture: Picture, pyramid: Pyramid, request: CropRequest, planes: GPUBuffer): void {
+  async cut(
+    picture: Picture,
+    pyramid: Pyramid,
+    request: CropRequest,
+    planes: GPUBuffer,
+  ): Promise<void> {
     const [, [centerX, centerY, sizePx, rotation], inputPx, replicateBorder] = request;
-    const { texture, shrink } = this.#upload(picture, pyramid);
+    const { texture, shrink } = await this.#upload(picture, pyramid);
     const step = sizePx / shrink / inputPx;
     const taps = Math.min(Math.max(2 ** halvingsFor(request) / shrink, 1), MOST_TAPS);
     const crop = Float32Array.of(
@@ -84,7 +89,10 @@ export class GpuCropper {
     device.queue.submit([encoder.finish()]);
   }
 
-  #upload(picture: Picture, pyramid: Pyramid): { texture: GPUTexture; shrink: number } {
+  async #upload(
+    picture: Picture,
+    pyramid: Pyramid,
+  ): Promise<{ texture: GPUTexture; shrink: number }> {
     const excess = Math.max(picture.width, picture.height) / LONGEST_TEXTURE_PX;
     const { image, width, height, shrink } = pyramid.level(picture, Math.ceil(Math.log2(excess)));
     if (this.#texture?.width !== width || this.#texture.height !== height) {
@@ -97,7 +105,10 @@ export class GpuCropper {
     const texture = this.#texture;
     if (picture.id !== this.#pictureId) {
       const target = { texture, premultipliedAlpha: true };
-      this.#device.queue.copyExternalImageToTexture({ source: image }, target, [width, height]);
+      // Chromium can refuse a VideoFrame here, and the known answer vouches only for bitmaps.
+      const source = await createImageBitmap(image);
+      this.#device.queue.copyExternalImageToTexture({ source }, target, [width, height]);
+      source.close();
       this.#pictureId = picture.id;
     }
     return { texture, shrink };

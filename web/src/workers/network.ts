@@ -20,7 +20,11 @@ export interface OnnxRuntime {
 }
 
 /** Makes a network's input from a crop of the picture. */
-export type Feed = (picture: Picture, pyramid: Pyramid, request: CropRequest) => Tensor;
+export type Feed = (
+  picture: Picture,
+  pyramid: Pyramid,
+  request: CropRequest,
+) => Tensor | Promise<Tensor>;
 
 export function canvasFeed(ort: OnnxRuntime, inputPx: number): Feed {
   const cropper = new CanvasCropper(inputPx);
@@ -43,7 +47,7 @@ export function serveNetworks(ort: OnnxRuntime, { provider, createFeed, isLost }
     const network = loaded.get(request[0]);
     if (!network) throw new Error(`The network ${request[0]} is not loaded.`);
     const { output } = await network.session.run({
-      image: network.feed(picture, pyramid, request),
+      image: await network.feed(picture, pyramid, request),
     });
     if (isLost?.()) throw new Error("The GPU context was lost.");
     return output?.data as Float32Array;

@@ -14,8 +14,8 @@ async function createFeed(inputPx: number): Promise<Feed> {
   const planes = cropper.createPlanes(inputPx);
   const dims = [1, 3, inputPx, inputPx];
   const tensor = ort.Tensor.fromGpuBuffer(planes, { dataType: "float32", dims });
-  return (...crop) => {
-    cropper?.cut(...crop, planes);
+  return async (...crop) => {
+    await cropper?.cut(...crop, planes);
     return tensor;
   };
 }
