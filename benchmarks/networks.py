@@ -24,7 +24,7 @@ from handcue.core.palms import decode_palms
 from handcue.core.pose import MIDDLE_KNUCKLE
 from handcue.core.result import Hand
 from handcue.core.steps import detector_request, whole_frame
-from handcue.core.stream import WEAK_PALM_SCORE
+from handcue.core.lookout import WEAK_PALM_SCORE
 from handcue.native.assets import model_path
 from handcue.native.host import Picture
 from handcue.native.images import read_image

@@ -46,7 +46,8 @@ KEYPOINTS_FULL = KeypointNetwork("keypoints-full", 224)
 KEYPOINTS_LITE = KeypointNetwork("keypoints-lite", 224)
 PALM_FULL = DetectorNetwork("palm-full")
 PALM_LITE = DetectorNetwork("palm-lite")
-JOINT_WEB = KeypointNetwork("joint-web", 160, latent_size=128)
+# Named by its file's SHA-256, because a pack's latent head holds only for these very weights.
+JOINT_WEB = KeypointNetwork("joint-1f2a5167", 160, latent_size=128)
 DETECTOR_WEB = DetectorNetwork("detector-web", anchor_grids=((24, 1), (12, 1), (6, 1)))
 
 
@@ -60,6 +61,6 @@ class NetworkSet:
 
 
 NETWORKS: dict[Quality, NetworkSet] = {
-    "fast": NetworkSet(KEYPOINTS_LITE, PALM_LITE, PALM_LITE),
+    "fast": NetworkSet(JOINT_WEB, DETECTOR_WEB, PALM_LITE),
     "accurate": NetworkSet(KEYPOINTS_FULL, PALM_FULL, PALM_FULL),
 }

@@ -26,7 +26,7 @@ from handcue_training.corpus.augment import through_camera
 from handcue_training.corpus.locate import located_hands
 from handcue_training.corpus.located import LocatedHand
 from handcue_training.corpus.teacher import Teacher
-from handcue_training.recipes.training_hands import _shaken as shaken
+from handcue_training.recipes.training_hands import shaken
 from handcue_training.synthetic import LETTERS
 from handcue_training.synthetic.scenes import render_scene
 

@@ -84,7 +84,7 @@ def _rows(data_dir: Path, name: str) -> Iterator[Row]:
             pictures = pictures or _pictures(root / source)
             crop = crop_from_landmarks(hand.pose.landmarks_px, network.crop_style)
             for _ in range(IDLE_PASSES if hand.label == NEGATIVE else 1):
-                seen = teacher.look(pictures[hand.frame], _shaken(crop, rng), network)
+                seen = teacher.look(pictures[hand.frame], shaken(crop, rng), network)
                 if seen and _agree(seen.pose, hand.pose):
                     # A head on the latent code would learn the tight crops' smeared borders.
                     yield row | pose_columns(replace(seen.pose, latent=None))
@@ -117,7 +117,7 @@ def _pictures(path: Path) -> list[Picture]:
     return [Picture(read_image(path))]
 
 
-def _shaken(crop: Crop, rng: np.random.Generator) -> Crop:
+def shaken(crop: Crop, rng: np.random.Generator) -> Crop:
     x, y, size, rotation = crop
     dx, dy, zoom, turn = rng.normal(0, (CROP_SHIFT, CROP_SHIFT, CROP_ZOOM, CROP_TURN_RAD)).tolist()
     return Crop(x + dx * size, y + dy * size, size * (1 + zoom), rotation + turn)
