@@ -19,12 +19,12 @@ from benchmarks.detection import photos
 from handcue import Recognizer
 from handcue.core.crops import Crop, released_crop
 from handcue.core.keypoints import FoundHand, without_duplicates
+from handcue.core.lookout import WEAK_PALM_SCORE
 from handcue.core.networks import KEYPOINTS_LITE, NETWORKS, PALM_LITE, KeypointNetwork, NetworkSet
 from handcue.core.palms import decode_palms
 from handcue.core.pose import MIDDLE_KNUCKLE
 from handcue.core.result import Hand
 from handcue.core.steps import detector_request, whole_frame
-from handcue.core.lookout import WEAK_PALM_SCORE
 from handcue.native.assets import model_path
 from handcue.native.host import Picture
 from handcue.native.images import read_image

@@ -1,12 +1,20 @@
+import hashlib
 from dataclasses import replace
 from itertools import repeat
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
 import torch
 
+from handcue.core.crops import Crop
 from handcue.core.networks import HANDEDNESS, JOINT_WEB, LANDMARKS, LATENT, PRESENCE, WORLD
+from handcue.core.steps import keypoint_request
+from handcue.native.assets import model_path
+from handcue.native.host import Host, Picture
+from handcue.native.images import read_image
+from handcue.native.packs import load_pack
 from handcue_training.corpus.pools import Pools
 from handcue_training.joint.batches import Sampler
 from handcue_training.joint.losses import joint_losses
@@ -143,3 +151,15 @@ def test_paper_export_matches_pytorch():
     )
     found = run_onnx(joint_to_onnx(network, quantize=False), images[:1])
     np.testing.assert_allclose(found, wanted, atol=1e-3)
+
+
+def test_the_shipped_file_is_the_checkpoints_export_and_is_named_by_its_hash(shipped_joint):
+    shipped = model_path(f"{JOINT_WEB.name}.onnx").read_bytes()
+    assert JOINT_WEB.name == f"joint-{hashlib.sha256(shipped).hexdigest()[:8]}"
+    assert len(shipped) <= 1_200_000
+    assert load_pack("asl").network == JOINT_WEB.name
+    request = keypoint_request(JOINT_WEB, Crop(320, 240, 360))
+    picture = Picture(read_image(Path(__file__).parents[1] / "fixtures" / "Victory.jpg"))
+    wanted = shipped_joint(torch.from_numpy(picture.tensor(request)))["landmarks"].detach()
+    found_px = Host().infer(request, picture)[LANDMARKS]
+    np.testing.assert_allclose(found_px, wanted.flatten() * JOINT_WEB.input_px, atol=1)

@@ -32,6 +32,8 @@ class KeypointNetwork:
     input_px: int
     crop_style: CropStyle = "released"
     latent_size: int = 0
+    # Raised to this, a presence compares with Google's. It decides only whether a hand is new.
+    presence_power: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,7 @@ KEYPOINTS_LITE = KeypointNetwork("keypoints-lite", 224)
 PALM_FULL = DetectorNetwork("palm-full")
 PALM_LITE = DetectorNetwork("palm-lite")
 # Named by its file's SHA-256, because a pack's latent head holds only for these very weights.
-JOINT_WEB = KeypointNetwork("joint-1f2a5167", 160, latent_size=128)
+JOINT_WEB = KeypointNetwork("joint-d226011b", 160, latent_size=128, presence_power=5.0)
 DETECTOR_WEB = DetectorNetwork("detector-web", anchor_grids=((24, 1), (12, 1), (6, 1)))
 
 

@@ -141,8 +141,9 @@ class _Search:
 
     def check(self, palms: list[Palm], least_px: float) -> Steps[None]:
         hands = yield from self._settle([palm.crop for palm in palms])
+        power = self._networks.keypoints.presence_power
         weighed = [
-            Candidate(hand.score + PALM_SHARE * palm.score, hand)
+            Candidate(hand.score**power + PALM_SHARE * palm.score, hand)
             for palm, hand in zip(palms, hands, strict=True)
             if hand and hand.next_crop.size_px >= least_px
         ]

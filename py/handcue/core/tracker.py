@@ -117,7 +117,8 @@ class Tracker:
             if hand is None
         ]
         if second_looks:
-            hands += filter(None, (yield from look_at(second_looks, network, NEW_HAND_PRESENCE)))
+            least = NEW_HAND_PRESENCE ** (1 / network.presence_power)
+            hands += filter(None, (yield from look_at(second_looks, network, least)))
         return self.assign(without_duplicates(hands) if len(hands) > 1 else hands, now_ms)
 
     def assign(self, hands: list[FoundHand], now_ms: float) -> list[Track]:

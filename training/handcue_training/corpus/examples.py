@@ -91,9 +91,10 @@ def handless_examples(photos: list[Photo], name: str, per_photo: int) -> list[Ex
             if not teacher.look(Picture(photo.pixels), crop, KEYPOINTS_LITE)
         ]
         np.save(cache, rows)
+    turns = np.random.default_rng(0)
     return [
-        Example(photos[int(index)].pixels, Crop(*crop), has_hand=False)
-        for index, *crop in np.load(cache).tolist()
+        Example(photos[int(index)].pixels, Crop(x, y, size, turns.normal(0, 1.3)), has_hand=False)
+        for index, x, y, size, _ in np.load(cache).tolist()
     ]
 
 

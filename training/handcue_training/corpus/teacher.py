@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from handcue.core.crops import Crop
-from handcue.core.keypoints import FoundHand, look_at, without_duplicates
+from handcue.core.keypoints import MIN_PRESENCE, FoundHand, look_at, without_duplicates
 from handcue.core.networks import KEYPOINTS_FULL, KEYPOINTS_LITE, PALM_FULL, KeypointNetwork
 from handcue.core.palms import decode_palms
 from handcue.core.pose import Floats
@@ -29,9 +29,13 @@ class Teacher:
         self.host = Host(threads=1)
 
     def look(
-        self, picture: Picture, crop: Crop, network: KeypointNetwork = KEYPOINTS_FULL
+        self,
+        picture: Picture,
+        crop: Crop,
+        network: KeypointNetwork = KEYPOINTS_FULL,
+        min_presence: float = MIN_PRESENCE,
     ) -> FoundHand | None:
-        return self.host.run(look_at([crop], network), picture)[0]
+        return self.host.run(look_at([crop], network, min_presence), picture)[0]
 
     def settle(self, picture: Picture, crop: Crop) -> FoundHand | None:
         """The hand near `crop`, if the teacher is sure of it and stops changing its mind."""

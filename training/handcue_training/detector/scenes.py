@@ -19,6 +19,7 @@ from handcue_training.loop import Batch
 
 SIDE = DETECTOR_WEB.input_px
 CROP_RANGE_PX = (20, 230)  # of a pasted hand
+RELIT_SHARE = 0.3
 CUTTING_PX = 64  # smaller hands are cut at this size and then shrunk, which does not alias
 
 
@@ -41,6 +42,8 @@ class SceneMaker:
         image, hands, inside = self._view()
         for _ in range(rng.choice([0, 1, 2, 4, 6], p=[0.2, 0.2, 0.2, 0.25, 0.15])):
             self._paste(image, hands)
+        if rng.random() < RELIT_SHARE:
+            image = _relit(image, rng)
         image = through_camera(image, rng, blur_px=7) * inside
         hands = [hand for hand in hands if _shows(hand, inside)]
         if rng.random() < 0.5:
@@ -75,7 +78,7 @@ class SceneMaker:
     def _paste(self, image: Pixels, hands: list[Floats]) -> None:
         rng = self.rng
         low, high = np.log(CROP_RANGE_PX)
-        side = round(math.exp(rng.triangular(low, low + 0.5, high)))
+        side = round(math.exp(rng.triangular(low, low + 1.1, high)))
         center = rng.uniform(0.05, 0.95, 2) * SIDE
         for hand in hands:
             span = np.ptp(hand[:, :2], axis=0).max()
@@ -86,6 +89,8 @@ class SceneMaker:
         turn = rng.uniform(-math.pi, math.pi) if rng.random() < 0.4 else rng.normal(0, 0.3)
         crop = example.crop._replace(rotation_rad=turn)
         pixels, opacity = cut_out(example, crop, max(side, CUTTING_PX), rng, snug=True)
+        if rng.random() < RELIT_SHARE:
+            pixels = _relit(pixels, rng)
         left, top = (center - side / 2).astype(int).tolist()
         # A decoy has the outline of a pasted hand, so that the outline alone earns nothing.
         if example.pixels.shape[2] == 3 and rng.random() < 0.25:
@@ -100,6 +105,14 @@ class SceneMaker:
         under = image[max(top, 0) : top + side, max(left, 0) : left + side]
         part = np.s_[max(-top, 0) : SIDE - top, max(-left, 0) : SIDE - left]
         under[:] = blend(pixels[part], under, opacity[part])
+
+
+def _relit(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    """Skin turns grey or dark in some light, and a detector that trusts colour then misses it."""
+    saturation = rng.uniform(0, 0.7)
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    gain = rng.uniform(0.55, 1.15) * rng.lognormal(0, 0.05, (3, 1))
+    return np.asarray(cv2.transform(pixels, mix * gain), np.uint8)
 
 
 def _shows(landmarks: Floats, inside: Pixels) -> bool:

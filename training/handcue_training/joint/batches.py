@@ -59,20 +59,21 @@ class Sampler:
         rng, side = self.rng, self.preset.input_px
         is_mirrored = rng.random() < 0.5
         seen = mirrored(example) if is_mirrored else example
-        crop = seen.crop if seen.has_hand else seen.crop._replace(rotation_rad=rng.normal(0, 1.3))
-        crop = jittered(crop, rng)
+        crop = jittered(seen.crop, rng)
         # Cutting the mirrored crop from the original and flipping that spares copying the photo.
         source_crop = mirrored(replace(seen, crop=crop)).crop if is_mirrored else crop
         pixels = cut_example(self._disguised(example), source_crop, self._background(), rng)
         if is_mirrored:
             pixels = np.ascontiguousarray(pixels[:, ::-1])
+        if not example.has_hand and rng.random() < 0.3:  # the rooms lack the colours of outdoors
+            pixels = np.ascontiguousarray(pixels[..., rng.permutation(3)])
         if rng.random() < 0.08:
             pixels = past_frame_edge(pixels, rng)
         return through_camera(pixels, rng, blur_px=side / 8), self._targets(seen, crop)
 
     def _disguised(self, example: Example) -> Example:
         """Pastes some handless places as hands are pasted, so that a seam tells nothing."""
-        if example.has_hand or self.rng.random() < 0.7:
+        if example.has_hand or self.rng.random() < 0.85:
             return example
         x, y, size, _ = example.crop
         height, width = example.pixels.shape[:2]

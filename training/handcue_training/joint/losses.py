@@ -10,6 +10,7 @@ from handcue_training.joint.presets import Preset
 from handcue_training.loop import Batch
 
 FORGIVEN_FROM = 0.05  # of the crop
+FALSE_HAND_WEIGHT = 3.0  # a tracker meets far more things than hands
 PALM_LENGTH_M = 0.09
 DEPTH_WEIGHT = 0.3  # the teacher's depth is noisier than its x and y
 
@@ -65,12 +66,13 @@ def _tracking_losses(outputs: dict[str, Tensor], batch: Batch) -> dict[str, Tens
     gaps = outputs["landmarks"] - batch["landmarks"]
     rough_gaps = outputs["rough_landmarks"] - batch["landmarks"][..., :2]
     world_gaps = (outputs["world_m"] - batch["world_m"]) / PALM_LENGTH_M
+    presence_weights = torch.where(batch["presence"] > 0, 1.0, FALSE_HAND_WEIGHT)
     has_hand, has_depth = batch["has_landmarks"], batch["has_view"]
     return {
         "landmarks": 18 * _switched(forgiving_distance(gaps[..., :2]), has_hand),
         "rough": 4 * _switched(forgiving_distance(rough_gaps), has_hand),
         "depth": 10 * DEPTH_WEIGHT * _switched(distance(gaps[..., 2:]), has_depth),
         "world": 1.5 * _switched(distance(world_gaps), has_depth),
-        "presence": 0.3 * log_loss("presence").mean(),
+        "presence": 0.3 * (log_loss("presence") * presence_weights).mean(),
         "handedness": 0.1 * _switched(log_loss("right"), has_hand),
     }

@@ -10,6 +10,7 @@ from torch import Tensor
 from handcue.core.crops import crop_from_landmarks
 from handcue.native.pixels import cut_crop
 from handcue_training.arguments import add_training_arguments
+from handcue_training.corpus.decoys import decoy_examples
 from handcue_training.corpus.examples import Example, gesture_only_examples, labelled_photos
 from handcue_training.corpus.pools import Corpus, Pools, as_tensor
 from handcue_training.corpus.teacher import landmark_error
@@ -30,7 +31,7 @@ SHARES = {
     "yolo-counts": 0.07,
     "signs": 0.04,
 }
-RENDERED_SHARE, HANDLESS_SHARE, GESTURE_ONLY_SHARE = 0.16, 0.10, 0.01
+RENDERED_SHARE, HANDLESS_SHARE, DECOY_SHARE, GESTURE_ONLY_SHARE = 0.16, 0.06, 0.25, 0.002
 
 
 def training_sampler(corpus: Corpus, preset: Preset, seed: int) -> Sampler:
@@ -38,6 +39,10 @@ def training_sampler(corpus: Corpus, preset: Preset, seed: int) -> Sampler:
     pools += [
         (RENDERED_SHARE, corpus.rendered),
         (HANDLESS_SHARE, corpus.handless),
+        (
+            DECOY_SHARE,
+            decoy_examples(corpus.photos["hagrid-frames"] + corpus.photos["yolo-counts"][::2]),
+        ),
         (GESTURE_ONLY_SHARE, gesture_only_examples(corpus.photos["hagrid-crops"])),
     ]
     framed = [(share, [_framed(example, preset) for example in pool]) for share, pool in pools]
