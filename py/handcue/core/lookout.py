@@ -16,7 +16,7 @@ from handcue.core.tracker import Track
 PALM_SCORE = 0.5
 # With few searches each must count, and the keypoint network checks every palm anyway. Beside a
 # tracked hand the check would delay its frame, so there only a close look passes weak palms on.
-WEAK_PALM_SCORE = 0.25
+WEAK_PALM_SCORE = 0.2
 SAME_PALM_DISTANCE = 0.25  # in crop sizes
 CLOSE_VIEW_CROPS = 4.0
 CHASE_MS = 700.0  # how long a lost hand gets close looks
