@@ -17,6 +17,7 @@ PALM_SCORE = 0.5
 # With few searches each must count, and the keypoint network checks every palm anyway. Beside a
 # tracked hand the check would delay its frame, so there only a close look passes weak palms on.
 WEAK_PALM_SCORE = 0.2
+MOST_WEAK_PALMS = 1
 SAME_PALM_DISTANCE = 0.25  # in crop sizes
 CLOSE_VIEW_CROPS = 4.0
 CHASE_MS = 700.0  # how long a lost hand gets close looks
@@ -68,7 +69,11 @@ class Lookout:
         self._search = None
         if output is not None:
             palms = decode_palms(output, search.network, request.crop, search.min_score)
-            self._palms = _apart_from(palms, search.tracked)
+            palms = _apart_from(palms, search.tracked)
+            # A cluttered room is full of weak palms, and each costs a keypoint pass.
+            self._palms = palms[:MOST_WEAK_PALMS] + [
+                palm for palm in palms[MOST_WEAK_PALMS:] if palm.score >= PALM_SCORE
+            ]
 
     def take_palms(self, visible: Sequence[Track], now_ms: float) -> list[Palm]:
         """The palms that have come in since the last frame, less those of tracked hands."""
