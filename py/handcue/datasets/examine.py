@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from handcue.core.classifier import NEGATIVE
 from handcue.core.networks import NETWORKS, Quality
 from handcue.datasets.detection import overlaps
 from handcue.datasets.files import FileAccessError, Files, content_hash, open_files, printable
@@ -23,6 +24,7 @@ from handcue.native.video import VIDEO_SUFFIXES, read_frames
 FRAME_INTERVAL_MS = 100  # frames closer than this add little but time
 # Annotated boxes are often loose, and take in the wrist; a box around landmarks is tight.
 MIN_BOX_OVERLAP = 0.1
+SURELY_IDLE, SMALL_HAND = 0.05, 0.15  # a probability; a share of the picture
 
 
 @dataclass(frozen=True)
@@ -116,11 +118,17 @@ def _hand_rows(finder: HandFinder, pixels: Pixels) -> list[Row]:
     ]
 
 
+def _is_bystander(hand: Row) -> bool:
+    return bool(hand["foreground"] < SURELY_IDLE and max(hand["box"][2:]) < SMALL_HAND)
+
+
 def _labelled(hands: Sequence[Row], item: Item) -> list[Row]:
     """A row for each annotated box, or else for the leading hand, and then the other hands."""
     missed: Row = {"status": NO_HAND}
     if not item.boxes:
-        leading, *others = hands or [missed]
+        # A small idle hand leads only when the one that gestures was not found.
+        is_missed = not hands or (item.label not in ("", NEGATIVE) and _is_bystander(hands[0]))
+        leading, *others = [missed, *hands] if is_missed else hands
         return [leading | {"label": item.label}, *others]
 
     overlap = overlaps(
