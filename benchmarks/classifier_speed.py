@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -55,7 +56,9 @@ def measure(checkout: Path) -> None:
             recording.add(f"gesture {number % count}", sample.pose)
         text = recording.to_json()
         # One run, since a visitor's first lesson also pays for imports and cold code.
-        taken_ms = median_ms(lambda text=text: gestures.teach(Recording.from_json(text)), 1)
+        taken_ms = median_ms(
+            partial(lambda saved: gestures.teach(Recording.from_json(saved)), text), 1
+        )
         print(f"{f'teaching {count}':28}{taken_ms:8.0f} ms")
     report("everyday and taught", gestures)
 

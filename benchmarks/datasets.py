@@ -38,7 +38,8 @@ class Cost(NamedTuple):
 
 
 def handcue(*arguments: object) -> Cost:
-    start, peak_bytes, cpu_s = perf_counter(), 0, {}
+    start, peak_bytes = perf_counter(), 0
+    cpu_s: dict[int, float] = {}
     with tempfile.TemporaryFile("w+") as log:
         command = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=log, stderr=log)
         while command.returncode is None:

@@ -26,9 +26,12 @@ class Donor:
     def nodes(self, kind: str) -> list[onnx.NodeProto]:
         return [node for node in self.model.graph.node if node.op_type == kind]
 
-    def weights(self, kind: str) -> list[tuple[Tensor, ...]]:
-        """The constant inputs of each operator of a kind, in the order that they run in."""
-        return [tuple(self.constants[name] for name in node.input[1:]) for node in self.nodes(kind)]
+    def weights(self, kind: str) -> list[tuple[Tensor, Tensor]]:
+        """The weight and bias of each operator of a kind, in the order that they run in."""
+        return [
+            (self.constants[node.input[1]], self.constants[node.input[2]])
+            for node in self.nodes(kind)
+        ]
 
     def features(self, names: list[str]) -> Callable[[Tensor], list[Tensor]]:
         """A function from a batch of images of any size to the named values."""

@@ -42,8 +42,8 @@ class Pools(Generic[Item]):
         self.size = sum(map(len, self.pools))
 
     def draw(self, rng: np.random.Generator) -> Item:
-        items = self.pools[np.searchsorted(self.bounds, rng.uniform(0, self.bounds[-1]))]
-        return items[rng.integers(len(items))]
+        items = self.pools[int(np.searchsorted(self.bounds, rng.uniform(0, self.bounds[-1])))]
+        return items[int(rng.integers(len(items)))]
 
 
 def as_tensor(images: Sequence[Pixels]) -> torch.Tensor:

@@ -111,6 +111,6 @@ def _in_pixels(graph: Graph, maps: str, head: nn.Module, anchor_px: float) -> st
     bias[3:5] += math.log(anchor_px)
     center, log_size, keypoints = (
         graph.node("Conv", maps, *part, kernel_shape=[1, 1])
-        for part in zip(weight.split([3, 2, 14]), bias.split([3, 2, 14]), strict=True)
+        for part in zip(torch.split(weight, [3, 2, 14]), torch.split(bias, [3, 2, 14]), strict=True)
     )
     return graph.node("Concat", center, graph.node("Exp", log_size), keypoints, axis=1)

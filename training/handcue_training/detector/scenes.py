@@ -98,9 +98,11 @@ class SceneMaker:
             pixels = cut_crop(place.pixels, place.crop, len(pixels), replicate_border=True)
         else:
             hands.append(crop.from_frame(example.pose.landmarks_px) * side + (left, top, 0))
-        pixels, opacity = (
-            np.asarray(cv2.resize(layer, (side, side), interpolation=cv2.INTER_AREA))
-            for layer in (pixels, opacity)
+        pixels = np.asarray(
+            cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA), np.uint8
+        )
+        opacity = np.asarray(
+            cv2.resize(opacity, (side, side), interpolation=cv2.INTER_AREA), np.float32
         )
         under = image[max(top, 0) : top + side, max(left, 0) : left + side]
         part = np.s_[max(-top, 0) : SIDE - top, max(-left, 0) : SIDE - left]

@@ -143,7 +143,7 @@ class Experiment:
 
 @torch.no_grad()
 def _in_chunks(function: Callable[[Tensor], Tensor], images: Tensor) -> Tensor:
-    return torch.cat([function(chunk.to(best_device())).cpu() for chunk in images.split(64)])
+    return torch.cat([function(chunk.to(best_device())).cpu() for chunk in torch.split(images, 64)])
 
 
 def main() -> None:

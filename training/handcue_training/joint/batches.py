@@ -89,14 +89,16 @@ class Sampler:
         if not self.backgrounds or self.rng.random() < 0.06:
             plain = self.rng.uniform(0, 255, 3) * self.rng.choice([0, 1, 1])
             return np.full((side, side, 3), plain, np.uint8)
-        place = self.backgrounds[self.rng.integers(len(self.backgrounds))]
+        place = self.backgrounds[int(self.rng.integers(len(self.backgrounds)))]
         crop = jittered(place.crop, self.rng)._replace(rotation_rad=self.rng.normal(0, 0.8))
         return cut_crop(place.pixels, crop, side, replicate_border=True)
 
     def _targets(self, example: Example, crop: Crop) -> dict[str, Any]:
         pose, gesture = example.pose, example.gesture
         has_view = pose is not None and bool(example.has_depth)
-        landmarks, world_m, view = np.zeros((21, 3)), np.zeros((21, 3)), np.zeros(6)
+        landmarks: Floats = np.zeros((21, 3))
+        world_m: Floats = np.zeros((21, 3))
+        view: Floats = np.zeros(6)
         relative = self.typical_poses.get(gesture, np.zeros((21, 3)))
         if pose is not None:
             landmarks = crop.from_frame(pose.landmarks_px) / (1, 1, DEPTH_SCALE)

@@ -30,7 +30,7 @@ def _paper_losses(outputs: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]
     logits = outputs["gesture"].masked_fill(~batch["vocabulary"], -1e4)
     gesture = functional.cross_entropy(logits, batch["gesture"], reduction="none")
     relative = (outputs["relative_pose"] - batch["relative_pose"]).square().mean(dim=1).sum(dim=1)
-    angles, placement = (outputs["view"] - batch["view"]).split(3, dim=1)
+    angles, placement = torch.split(outputs["view"] - batch["view"], 3, dim=1)
     angles = torch.remainder(angles + math.pi, 2 * math.pi) - math.pi
     view = torch.cat([angles, placement], dim=1).square().mean(dim=1)
     terms = {

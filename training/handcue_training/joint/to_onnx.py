@@ -55,8 +55,8 @@ def _tracker_heads(
     side = network.preset.input_px
     feature = graph.node("Add", feature, -network.feature_mean)
     feature = graph.node("Mul", feature, torch.tensor([FEATURE_SCALE]))
-    landmarks, chances, world = network.tracking.weight.split([63, 2, 63])
-    landmark_bias, chance_bias, world_bias = network.tracking.bias.split([63, 2, 63])
+    landmarks, chances, world = torch.split(network.tracking.weight, [63, 2, 63])
+    landmark_bias, chance_bias, world_bias = torch.split(network.tracking.bias, [63, 2, 63])
     weight, bias = (
         landmarks.view(21, 3, -1) * LANDMARK_UNIT,
         landmark_bias.view(21, 3) * LANDMARK_UNIT,
