@@ -91,6 +91,8 @@ async function startOn(
   if (runtime) files.push(runtime.binary);
   assets.expect([manifest.interpreter, ...Object.values(manifest.python), ...files]);
   await turn;
+  // Or the download below would be left to fail with nobody waiting for it.
+  supervision.signal.throwIfAborted();
   const compiled =
     runtime &&
     assets
