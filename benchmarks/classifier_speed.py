@@ -1,6 +1,6 @@
 """The time that each classifier takes for a hand, and that teaching takes, in Pyodide under Node.
 
-python benchmarks/classifier_speed.py
+python -m benchmarks.classifier_speed
 """
 
 import statistics

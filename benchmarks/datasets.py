@@ -1,6 +1,6 @@
 """Time and memory of extract, train and evaluate, as whole commands.
 
-    python benchmarks/datasets.py [digits] [scaling] [megapixels] [rows]
+    python -m benchmarks.datasets [digits] [scaling] [megapixels] [rows]
 
 Needs HANDCUE_DATA, except for `rows`. Memory is the peak of the command and its workers together.
 """

@@ -1,6 +1,6 @@
 """How well `foreground` tells gesturing hands from idle ones.
 
-    HANDCUE_DATA=... python benchmarks/foreground.py [--quality accurate]
+    HANDCUE_DATA=... python -m benchmarks.foreground [--quality accurate]
 
 In HaGRID's frames the gesturing hand is always the higher one. The composed scenes paste real
 hands so that the idle one is the higher or the larger, which defeats any such shortcut.

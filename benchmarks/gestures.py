@@ -1,6 +1,6 @@
 """Accuracy of the everyday pack on the check sets, beside the paper's network and the rules.
 
-    HANDCUE_DATA=... python benchmarks/gestures.py [--quality accurate] [--sets NAME...]
+    HANDCUE_DATA=... python -m benchmarks.gestures [--quality accurate] [--sets NAME...]
 
 Extractions are cached, so only the first run with a keypoint network is slow.
 """

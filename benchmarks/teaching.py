@@ -1,6 +1,6 @@
 """How well gestures are learned from a few photos, and how well unknown poses are rejected.
 
-    HANDCUE_DATA=... python benchmarks/teaching.py [--quality accurate] [--draws N]
+    HANDCUE_DATA=... python -m benchmarks.teaching [--quality accurate] [--draws N]
 
 Photos to learn from are drawn from the "train" sets, and every figure is of found hands in the
 check sets. benchmarks/classifier_speed.py times the learning.
