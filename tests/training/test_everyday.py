@@ -53,10 +53,10 @@ def test_a_heart_shows_on_both_hands(recognizer):
 def test_hands_that_mean_nothing_get_no_gesture(recognizer):
     rng, answers = np.random.default_rng(0), []
     for sampler in UNNAMED_KINDS.values():
-        for _ in range(4):
+        for _ in range(12):
             answers += recognizer.recognize(photograph(sampler(rng), rng, 192)[0]).hands
-    assert len(answers) >= 16
-    assert sum(hand.gesture is not None for hand in answers) <= 3
+    assert len(answers) >= 48
+    assert sum(hand.gesture is not None for hand in answers) <= 9
 
 
 def test_real_photos(recognizer, data_dir):

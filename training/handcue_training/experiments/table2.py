@@ -150,7 +150,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Compare the methods of the paper's Table 2.")
     add_data_argument(parser)
     parser.add_argument("--input-px", type=int, default=64)
-    parser.add_argument("--steps", type=int, default=300, help="for each network")
+    parser.add_argument("--steps", type=int, default=800, help="for each network")
     parser.add_argument("--seeds", type=int, default=3, help="for each of the five variants")
     args = parser.parse_args()
     experiment = Experiment(args.data, args.input_px, args.steps)
