@@ -13,9 +13,8 @@ const DOWNLOAD_SHARE = 0.9;
 const SMALLEST_STEP = 0.005;
 
 export function assetFolder(assetBase: string | URL | undefined): URL {
-  // In a variable, so that bundlers do not take it for an import of the folder.
-  const ownUrl = import.meta.url;
-  if (assetBase === undefined) return new URL(".", ownUrl);
+  // Cut as text, because bundlers take new URL(".", ...) for an import of the folder.
+  if (assetBase === undefined) return new URL(import.meta.url.replace(/[^/?#]*([?#].*)?$/, ""));
   const folder = new URL(assetBase, globalThis.document?.baseURI ?? location.href);
   if (!folder.pathname.endsWith("/")) folder.pathname += "/";
   return folder;
