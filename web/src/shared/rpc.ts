@@ -5,8 +5,11 @@ import type { Notice } from "./protocol.js";
 
 export interface Endpoint {
   onmessage: ((event: MessageEvent) => void) | null;
+  onmessageerror?: ((event: MessageEvent) => void) | null;
   postMessage(message: unknown, transfer: Transferable[]): void;
 }
+
+const LOST = "A message between the workers was lost.";
 
 type Method = (...args: never[]) => unknown;
 type Api<T> = { [Name in keyof T]: Method };
@@ -29,6 +32,7 @@ export class Remote<T extends Api<T>> {
 
   constructor(endpoint: Endpoint, onNotice?: (notice: Notice) => void) {
     this.#endpoint = endpoint;
+    endpoint.onmessageerror = () => this.fail(new HandcueError("runtime", LOST));
     endpoint.onmessage = ({ data }: MessageEvent<Reply>) => {
       if ("notice" in data) return onNotice?.(data.notice);
       const [resolve, reject] = this.#open.get(data.id) ?? [];
@@ -68,6 +72,10 @@ export function moving<Value extends object>(value: Value, transfer: Transferabl
 }
 
 export function answerCalls<T extends Api<T>>(endpoint: Endpoint, handlers: Handlers<T>): void {
+  // The caller would wait for ever. An uncaught error has the page replace this worker.
+  endpoint.onmessageerror = () => {
+    throw new Error(LOST);
+  };
   endpoint.onmessage = async ({ data: { id, method, args } }) => {
     try {
       const value = await handlers[method as keyof T](...args);
