@@ -8,7 +8,8 @@ import { loadPyodide } from "pyodide";
 const [source, downloads, out, task, ...taskArguments] = process.argv.slice(2);
 const pyodide = await loadPyodide({
   // A fixed hash seed makes the bytecode, and so the files' names, the same on every build.
-  env: { PYTHONHASHSEED: "0" },
+  // Tracebacks need lines, but not columns.
+  env: { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1" },
   // Once the trimmed library exists, it starts Python five times as fast.
   ...(task !== "trim_libraries" && { stdLibURL: join(out, "stdlib.zip") }),
 });

@@ -48,13 +48,13 @@ class Assembly:
         if not listed.exists() or listed.read_text().split() != libraries:
             listed.write_text("\n".join(libraries))
         inputs = [listed, tools / "trim_python.py", web / "node_modules/pyodide/package.json"]
+        inputs += files_under(web / "scripts")
         inputs.append(NUMPY.fetch(self.downloads))
         trim = partial(self._run_in_pyodide, "trim_libraries", inputs[-1].name, *libraries)
-        when_changed(work / "libraries.stamp", inputs, self.python / "numpy.bin", trim)
-        inputs += core
-        names = [path.relative_to(package.parent).as_posix() for path in core]
-        compile_core = partial(self._run_in_pyodide, "compile_core", *names)
-        when_changed(work / "core.stamp", inputs, self.python / "core.bin", compile_core)
+        when_changed(work / "libraries.stamp", inputs, self.python / "libraries.json", trim)
+        inputs += [*core, web / "src/workers/snapshot.ts", web / "src/workers/headed.ts"]
+        save = partial(self._save_snapshot, [path.relative_to(package.parent) for path in core])
+        when_changed(work / "core.stamp", inputs, self.python / "snapshot.bin", save)
         inputs += files_under(lock, tools)
         inputs += files_under(
             web / "src", web / "scripts", MODELS_DIR, *self._page_files().values()
@@ -66,6 +66,11 @@ class Assembly:
         staged = fresh_folder(self.work / "models")
         build_models(self.checkout, staged)
         mirror(by_name(staged), MODELS_DIR)
+
+    def _save_snapshot(self, core: list[Path]) -> None:
+        self._run_in_pyodide("compile_core", *(path.as_posix() for path in core))
+        modules = [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in core]
+        run_node("node", "scripts/snapshot-python.mjs", self.python, *modules, cwd=self.web)
 
     def _run_in_pyodide(self, task: str, *arguments: str) -> None:
         _report(f"Preparing Python for the browser ({task.replace('_', ' ')})")

@@ -1,7 +1,10 @@
-"""Runs in Pyodide: fetches what the build cut from Python and numpy, once something imports it."""
+"""Runs in Pyodide: what the snapshot of Python holds, and fetching the rest on demand."""
 
+import gc
 import importlib
+import random
 import sys
+import zipimport
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 
@@ -39,6 +42,16 @@ class ImportWatcher:
             self._on_import()
 
 
+def preload(modules: Sequence[str]) -> None:
+    """Runs before the snapshot is saved, and forgets the files that a browser will not have."""
+    for name in modules:
+        importlib.import_module(name)
+    sys.path_importer_cache.clear()
+    zipimport._zip_directory_cache.clear()  # type: ignore[attr-defined]
+    gc.collect()
+
+
 def install(restore: Callable[[str], None], on_import: Callable[[], None]) -> None:
     """`restore` puts the whole of "stdlib" or "numpy" in place. It is asked last, on a miss."""
+    random.seed()  # or every visit would draw the snapshot's numbers
     sys.meta_path[:] = [ImportWatcher(on_import), *sys.meta_path, OnDemandFinder(restore)]

@@ -1,6 +1,7 @@
 """The files that handcue.js downloads, named by their content, and the manifest that lists them."""
 
 import hashlib
+import json
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from handcue.core.networks import NETWORKS, DetectorNetwork, KeypointNetwork
 from handcue.native.assets import MODELS_DIR, model_path
 from handcue.site.downloads import PinnedWheel
 from handcue.site.known_answers import known_answer
+from handcue.site.wasm_networks import for_wasm
 from handcue.site.webgl_networks import for_webgl
 
 NUMPY = PinnedWheel(
@@ -43,12 +45,14 @@ class Runtime:
         self.files: dict[str, Path] = {}
         pyodide, onnxruntime = node_modules / "pyodide", node_modules / "onnxruntime-web" / "dist"
         variants = {"wasm": "ort-wasm-simd-threaded", "webgpu": "ort-wasm-simd-threaded.asyncify"}
+        libraries = json.loads((trimmed_python / "libraries.json").read_bytes())
         self.manifest: dict[str, Any] = {
             "interpreter": self._asset(pyodide / "pyodide.asm.wasm", "pyodide.wasm"),
+            "libraries": {
+                path: self._asset(trimmed_python / name) for path, name in libraries.items()
+            },
             "python": {
-                "stdlib": self._asset(trimmed_python / "stdlib.zip"),
-                "numpy": self._asset(trimmed_python / "numpy.bin"),
-                "core": self._asset(trimmed_python / "core.bin"),
+                "snapshot": self._asset(trimmed_python / "snapshot.bin"),
                 "foreground": self._asset(model_path(FOREGROUND_PACK)),
             },
             "pythonOnDemand": {
@@ -85,8 +89,9 @@ class Runtime:
         assets = [*self.manifest["python"].values(), self.manifest["onnxruntime"]["wasm"]["binary"]]
         assets += [
             self.manifest["interpreter"],
-            fast["keypoints"]["file"],
-            fast["streamDetector"]["file"],
+            *self.manifest["libraries"].values(),
+            fast["keypoints"]["files"]["wasm"],
+            fast["streamDetector"]["files"]["wasm"],
         ]
         return {asset["path"] for asset in assets}
 
@@ -98,14 +103,17 @@ class Runtime:
 
     def _network(self, network: KeypointNetwork | DetectorNetwork) -> dict[str, Any]:
         model = model_path(f"{network.name}.onnx")
-        webgl_file = model
+        files = dict.fromkeys(("webgpu", "webgl", "wasm"), model)
         if rewritten := for_webgl(onnx.load(model)):
-            webgl_file = self._scratch / f"{network.name}-webgl.onnx"
-            onnx.save(rewritten, webgl_file)
+            files["webgl"] = self._scratch / f"{network.name}-webgl.onnx"
+            onnx.save(rewritten, files["webgl"])
+        if prepared := for_wasm(onnx.load(model)):
+            files["wasm"] = self._scratch / f"{network.name}-wasm.bin"
+            files["wasm"].write_bytes(prepared)
         return {
             "name": network.name,
-            "file": self._asset(model),
-            "webglFile": self._asset(webgl_file),
+            "files": {backend: self._asset(path) for backend, path in files.items()},
+            "preparedForWasm": bool(prepared),
             "inputPx": network.input_px,
             "knownAnswer": known_answer(model, network.input_px),
         }

@@ -1,9 +1,10 @@
-"""Runs in Pyodide under Node, at build time: keeps the modules that the core uses, compiled.
+"""Runs in Pyodide under Node, at build time: compiles the modules that go into the snapshot.
 
 Bytecode must come from the interpreter that will load it. The script that starts this mounts
 the folders below.
 """
 
+import ast
 import importlib
 import importlib.util
 import json
@@ -18,14 +19,27 @@ SITE_PACKAGES = Path(sys.path[-1])
 SOURCE, DOWNLOADS, OUT = Path("/source"), Path("/downloads"), Path("/out")
 # These only attach docstrings.
 EMPTIED = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
+UNANNOTATED = ("handcue/", "numpy/")
 UNUSABLE = ("/tests/", "/f2py/", "/_examples/", "/_pyinstaller/")
 UNCHECKED_HASH_HEADER = importlib.util.MAGIC_NUMBER + b"\x01\0\0\0" + bytes(8)
+
+
+def drop_function_annotations(tree: ast.Module) -> None:
+    """Each annotated function would carry a second one that makes its annotations."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
 
 
 def compiled(name: str, content: bytes) -> tuple[str, bytes]:
     if not name.endswith(".py"):
         return name, content
-    code = compile(b"" if name in EMPTIED else content, name, "exec", optimize=2, dont_inherit=True)
+    tree = ast.parse(b"" if name in EMPTIED else content, name)
+    if name.startswith(UNANNOTATED):
+        drop_function_annotations(tree)
+    code = compile(tree, name, "exec", optimize=2, dont_inherit=True)
     return f"{name}c", UNCHECKED_HASH_HEADER + marshal.dumps(code)
 
 
@@ -35,15 +49,25 @@ def loaded_from(root: Path, files: list[Path]) -> list[str]:
     )
 
 
-def write_bundle(target: Path, root: Path, names: list[str]) -> None:
-    """A line of JSON with names and sizes, then the files: JavaScript unpacks it without a copy."""
-    files = dict(compiled(name, (root / name).read_bytes()) for name in names)
-    index = json.dumps([[name, len(content)] for name, content in files.items()])
-    target.write_bytes(b"".join([index.encode(), b"\n", *files.values()]))
+def write_package(root: Path, package: str, names: list[str]) -> None:
+    """Extension modules are left empty, because they are linked before Python starts."""
+    shutil.rmtree(OUT / "site-packages" / package, ignore_errors=True)
+    for name in names:
+        compiled_name, content = compiled(name, (root / name).read_bytes())
+        target = OUT / "site-packages" / compiled_name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(b"" if name.endswith(".so") else content)
+
+
+def write_libraries(names: list[str]) -> None:
+    """libraries.json maps the path that each is imported from to its copy."""
+    copies = {SITE_PACKAGES / name: f"numpy{Path(name).name.split('.')[0]}.wasm" for name in names}
+    for source, copy in copies.items():
+        shutil.copyfile(source, OUT / copy)
+    (OUT / "libraries.json").write_text(json.dumps({str(path): copies[path] for path in copies}))
 
 
 def write_stdlib(names: list[str]) -> None:
-    """Not deflated, because Brotli does better on the whole and Python then inflates nothing."""
     with zipfile.ZipFile(STDLIB_ZIP) as whole, zipfile.ZipFile(OUT / "stdlib.zip", "w") as trimmed:
         for name in names:
             compiled_name, content = compiled(name, whole.read(name))
@@ -68,9 +92,10 @@ def trim_libraries(numpy_wheel: str, *imported: str) -> None:
     files = [Path(path) for path in paths if isinstance(path, str)]
     numpy_files = loaded_from(SITE_PACKAGES, files)
     write_stdlib(loaded_from(STDLIB_ZIP, files))
-    write_bundle(OUT / "numpy.bin", SITE_PACKAGES, numpy_files)
+    write_package(SITE_PACKAGES, "numpy", numpy_files)
+    write_libraries([name for name in numpy_files if name.endswith(".so")])
     write_numpy_rest(DOWNLOADS / numpy_wheel, numpy_files)
 
 
 def compile_core(*names: str) -> None:
-    write_bundle(OUT / "core.bin", SOURCE, list(names))
+    write_package(SOURCE, "handcue", list(names))

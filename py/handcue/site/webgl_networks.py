@@ -1,10 +1,9 @@
 """Rewrites a network around the faults of onnxruntime-web's WebGL backend."""
 
-from typing import Any
-
 import onnx
-from onnx import helper, numpy_helper
-from onnx.reference import ReferenceEvaluator
+from onnx import helper
+
+from handcue.site.constants import folded
 
 RESHAPING = ("Reshape", "Flatten")
 TEXELWISE = ("Add", "Sub", "Mul", "Div", "PRelu", "Relu", "Clip", "Sigmoid", "Exp", "Softmax")
@@ -12,27 +11,9 @@ TEXELWISE = ("Add", "Sub", "Mul", "Div", "PRelu", "Relu", "Clip", "Sigmoid", "Ex
 
 def for_webgl(model: onnx.ModelProto) -> onnx.ModelProto | None:
     """None if the network needs no change."""
-    rewritten = _with_plain_layouts(_folded(model))
+    # The backend misreads 8-bit weights, and would redo the constant nodes on every frame.
+    rewritten = _with_plain_layouts(folded(model))
     return None if rewritten.graph.node == model.graph.node else rewritten
-
-
-def _folded(model: onnx.ModelProto) -> onnx.ModelProto:
-    """The backend misreads 8-bit weights, and would redo the constant nodes on every frame."""
-    graph = model.graph
-    values: dict[str, Any] = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
-    opsets = {each.domain: each.version for each in model.opset_import}
-    live = []
-    for node in graph.node:
-        if all(name in values for name in node.input):
-            inputs = {name: values[name] for name in node.input}
-            outputs = ReferenceEvaluator(node, opsets=opsets).run(None, inputs)
-            values.update(zip(node.output, outputs, strict=True))
-        else:
-            live.append(node)
-    needed = dict.fromkeys(name for node in live for name in node.input if name in values)
-    constants = [numpy_helper.from_array(values[name], name) for name in needed]
-    folded = helper.make_graph(live, graph.name, graph.input, graph.output, constants)
-    return helper.make_model(folded, opset_imports=model.opset_import, ir_version=model.ir_version)
 
 
 def _with_plain_layouts(model: onnx.ModelProto) -> onnx.ModelProto:

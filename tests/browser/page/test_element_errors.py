@@ -70,10 +70,10 @@ def test_an_insecure_origin(page, site_dir, host_url):
 
 
 def test_a_missing_asset_releases_the_camera_and_a_retry_works(studio, host_url):
-    studio.page.route("**/assets/*.onnx", lambda route: route.fulfill(status=404))
+    studio.page.route("**/assets/joint-*", lambda route: route.fulfill(status=404))
     studio.page.goto(host_url)
     studio.run("cue.start()")
-    assert_reported(studio, "asset", ".onnx")
+    assert_reported(studio, "asset", "joint-")
     studio.until("studio.streams.length === 1 && studio.liveCameras() === 0")
     studio.wait_for_no_workers()
     studio.page.unroute_all()
@@ -99,7 +99,7 @@ def test_ending_during_the_prompt_stops_the_camera_that_is_granted_later(studio,
 
 
 def test_the_preview_shows_while_loading_and_stopping_then_releases_all(studio, host_url):
-    studio.page.route("**/assets/*.onnx", lambda route: None)
+    studio.page.route("**/assets/joint-*", lambda route: None)
     studio.page.goto(host_url)
     with studio.page.expect_worker():
         studio.run("cue.start()")

@@ -51,7 +51,9 @@ def test_close_in_mid_call(lab):
     lab.wait_for_no_workers()
 
 
-@pytest.mark.parametrize("stem", ["numpy", "python-worker", "ort-wasm"])
+@pytest.mark.parametrize(
+    "stem", ["snapshot", "numpy_multiarray_umath", "python-worker", "ort-wasm"]
+)
 def test_a_missing_asset_is_named(lab, stem):
     lab.page.context.route(f"**/assets/{stem}.*", lambda route: route.fulfill(status=404))
     error = lab.failure("start()")
@@ -63,7 +65,11 @@ def test_a_missing_asset_is_named(lab, stem):
 def test_dead_workers_are_replaced_with_their_settings(lab):
     lab.start(rules=[{"source": PINKY}])
     assert events(lab.film("pinky-up.jpg")) == [("gesturestart", "Pinky", None)]
-    deaths = {"python": "close()", "keypoints": "throw new Error('out of memory')"}
+    deaths = {
+        "python": "close()",
+        "keypoints": "throw new Error('out of memory')",
+        "detector": "dispatchEvent(new MessageEvent('messageerror'))",
+    }
     for role, death in deaths.items():
         lab.worker(role).evaluate(f"() => {{ setTimeout(() => {{ {death} }}, 50) }}")
         recovery = lab.recovery()
@@ -77,7 +83,8 @@ def test_rules_get_the_rest_of_python_and_numpy_on_demand(lab):
     lab.start(rules=[{"source": PINKY}])
     assert not any(map(lab.downloaded, ["stdlib-whole", "numpy-rest", "micropip"]))
     source = f"""
-import statistics, email.utils, numpy
+import statistics, email.utils, numpy, random
+assert random.random() != random.Random(0).random(), "the snapshot's own seed"
 assert statistics.mean([1, 3]) == 2 and "é".encode("cp1252") == b"\\xe9"
 assert numpy.fft.fft([1, 1])[0] == 2 and numpy.random.default_rng(0).random() < 1
 assert numpy.median([1.0, 2.0, 9.0]) == 2 and numpy.linalg.det(numpy.eye(2)) == 1

@@ -1,6 +1,6 @@
 /** Chooses a backend, and starts the keypoint and detector workers on it. */
 
-import type { Asset, Network } from "../shared/manifest.js";
+import type { Network } from "../shared/manifest.js";
 import type { NetworkWorker, ProbeWorker } from "../shared/protocol.js";
 import type { Remote } from "../shared/rpc.js";
 import { type Assets, manifest } from "./assets.js";
@@ -22,8 +22,8 @@ export interface Networks {
 export interface NetworkPlan {
   backend: Backend | "auto";
   quality: Quality;
-  /** Settles when the networks may have the line: Python goes first, as it starts slowest. */
-  turn: Promise<unknown>;
+  /** The runtime has the line first, because it takes the longest to start. */
+  onLineFree(): void;
 }
 
 export async function startNetworks(
@@ -62,12 +62,8 @@ export async function loadDetector(
   network: Network,
   assets: Assets,
 ): Promise<void> {
-  const model = await assets.download(modelFile(network, backend));
+  const model = await assets.download(network.files[backend]);
   await detector.call("load", [network, model], [model.buffer]);
-}
-
-function modelFile(network: Network, backend: Backend): Asset {
-  return backend === "webgl" ? network.webglFile : network.file;
 }
 
 async function hardware(assets: Assets, { signal }: Supervision): Promise<Backend[]> {
@@ -82,15 +78,15 @@ async function hardware(assets: Assets, { signal }: Supervision): Promise<Backen
 async function startOn(
   backend: Backend,
   assets: Assets,
-  { quality, turn }: NetworkPlan,
+  { quality, onLineFree }: NetworkPlan,
   supervision: Supervision,
 ): Promise<Networks> {
   const set = manifest.networks[quality];
   const runtime = backend === "webgl" ? undefined : manifest.onnxruntime[backend];
-  const files = [set.keypoints, set.streamDetector].map((each) => modelFile(each, backend));
+  const files = [set.keypoints, set.streamDetector].map((each) => each.files[backend]);
   if (runtime) files.push(runtime.binary);
-  assets.expect([manifest.interpreter, ...Object.values(manifest.python), ...files]);
-  await turn;
+  const python = Object.values({ ...manifest.libraries, ...manifest.python });
+  assets.expect([manifest.interpreter, ...python, ...files]);
   // Or the download below would be left to fail with nobody waiting for it.
   supervision.signal.throwIfAborted();
   const compiled =
@@ -98,11 +94,12 @@ async function startOn(
     assets
       .compile(runtime.binary)
       .then((module) => ({ module, glueUrl: assets.url(runtime.glue.path).href }));
+  Promise.resolve(compiled).then(onLineFree, () => {});
 
   const start = async (name: string, network: Network, threads: number) => {
     const worker = spawn<NetworkWorker>(assets.url(manifest.workers[backend]), name, supervision);
     const [model] = await Promise.all([
-      assets.download(modelFile(network, backend)),
+      assets.download(network.files[backend]),
       Promise.resolve(compiled).then((ready) => worker.call("start", [ready, threads])),
     ]);
     await worker.call("load", [network, model], [model.buffer]);

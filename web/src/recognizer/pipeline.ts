@@ -105,24 +105,27 @@ export class Pipeline {
   }
 
   async #start({ backend, quality, settings }: Configuration): Promise<void> {
-    const downloaded = Promise.all([
-      this.#assets.compile(manifest.interpreter),
-      mapAssets(manifest.python, (asset) => this.#assets.download(asset)),
-    ]);
+    let onLineFree = () => {};
+    const lineFree = new Promise<void>((resolve) => {
+      onLineFree = resolve;
+    });
     const startPython = async () => {
       const urls = await mapAssets(manifest.pythonOnDemand, ({ path }) => {
         return this.#assets.url(path).href;
       });
-      const [interpreter, files] = await downloaded;
+      const [interpreter, libraries, files] = await Promise.all([
+        lineFree.then(() => this.#assets.compile(manifest.interpreter)),
+        mapAssets(manifest.libraries, (asset) => this.#assets.compile(asset)),
+        lineFree.then(() => mapAssets(manifest.python, (asset) => this.#assets.download(asset))),
+      ]);
       const buffers = Object.values(files).map((bytes) => bytes.buffer);
-      await this.#python.call("start", [interpreter, files, urls], buffers);
+      await this.#python.call("start", [interpreter, libraries, files, urls], buffers);
       await this.configure(await settings);
     };
     const supervision = { signal: this.signal, onFailure: this.stop.bind(this) };
     [this.#networks] = await Promise.all([
-      startNetworks(this.#assets, { backend, quality, turn: downloaded }, supervision),
+      startNetworks(this.#assets, { backend, quality, onLineFree }, supervision),
       startPython(),
-      downloaded,
       settings,
     ]);
 

@@ -10,9 +10,9 @@ export interface Asset {
 
 export interface Network {
   name: string;
-  file: Asset;
-  /** Rewritten around that backend's faults. */
-  webglFile: Asset;
+  files: Record<Backend, Asset>;
+  /** Whether that backend's file is one of `handcue.site.wasm_networks`, and not plain ONNX. */
+  preparedForWasm: boolean;
   inputPx: number;
   /** [index, value] pairs of the output for the test pattern. */
   knownAnswer: [number, number][];
@@ -21,7 +21,9 @@ export interface Network {
 export interface Manifest {
   workers: Record<Backend | "python" | "probe", string>;
   interpreter: Asset;
-  python: Record<"stdlib" | "numpy" | "core" | "foreground", Asset>;
+  /** numpy's extension modules, by the path that Python imports them from. */
+  libraries: Record<string, Asset>;
+  python: Record<"snapshot" | "foreground", Asset>;
   /** What only custom rules need. */
   pythonOnDemand: Record<"stdlib" | "numpy" | "micropip", Asset>;
   onnxruntime: Record<"wasm" | "webgpu", { binary: Asset; glue: Asset }>;

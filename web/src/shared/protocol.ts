@@ -60,6 +60,7 @@ export interface Configured {
 export interface PythonWorker {
   start(
     module: WebAssembly.Module,
+    libraries: Record<string, WebAssembly.Module>,
     files: Record<keyof Manifest["python"], Bytes>,
     onDemandUrls: OnDemandUrls,
   ): void;

@@ -1,10 +1,10 @@
 /** Starts Pyodide from files that the page has downloaded, and adds the rest on demand. */
 
-import { type Lockfile, loadPyodide, type PyodideAPI } from "pyodide";
-import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import type { Lockfile, PyodideAPI } from "pyodide";
 import { asHandcueError, HandcueError } from "../recognizer/errors.js";
 import type { Bytes, OnDemandUrls, PythonWorker, Rule } from "../shared/protocol.js";
 import { notify } from "./notices.js";
+import { loadSnapshot } from "./snapshot.js";
 import { standIn } from "./stand-in.js";
 
 declare const PYODIDE_INFO: Lockfile["info"];
@@ -18,21 +18,19 @@ export class Interpreter {
   readonly #installed = new Set<string>();
 
   static async start(
-    ...[module, files, urls]: Parameters<PythonWorker["start"]>
+    ...[module, libraries, files, urls]: Parameters<PythonWorker["start"]>
   ): Promise<Interpreter> {
-    standIn(module, { ".zip": files.stdlib });
-    const pyodide = await loadPyodide({
-      createPyodideModule,
+    standIn(module);
+    const config = {
       indexURL: new URL(".", urls.stdlib).href,
       lockFileContents: { info: PYODIDE_INFO, packages: {} },
-    });
-    return new Interpreter(pyodide, [files.numpy, files.core], urls);
+    };
+    return new Interpreter(await loadSnapshot(config, libraries, files.snapshot), urls);
   }
 
-  private constructor(pyodide: PyodideAPI, bundles: Bytes[], urls: OnDemandUrls) {
+  private constructor(pyodide: PyodideAPI, urls: OnDemandUrls) {
     this.pyodide = pyodide;
     this.#urls = urls;
-    for (const bundle of bundles) this.#unpack(bundle);
   }
 
   /** From now on, a failed import downloads what was cut. Start-up's failed imports must not. */
@@ -64,18 +62,6 @@ export class Interpreter {
       throw new HandcueError("rule", `Could not install ${name}: ${cause}`);
     } finally {
       notify({ type: "installing", active: false });
-    }
-  }
-
-  /** The format is that of `handcue.site.trim_python.write_bundle`. */
-  #unpack(bundle: Bytes): void {
-    let offset = bundle.indexOf("\n".charCodeAt(0)) + 1;
-    const index = JSON.parse(new TextDecoder().decode(bundle.subarray(0, offset)));
-    for (const [name, size] of index as [string, number][]) {
-      const path = `${SITE_PACKAGES}/${name}`;
-      this.pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-      this.pyodide.FS.writeFile(path, bundle.subarray(offset, offset + size), { canOwn: true });
-      offset += size;
     }
   }
 }

@@ -9,6 +9,7 @@ import { Serial } from "../shared/serial.js";
 import { CanvasCropper, Pyramid } from "./canvas-crops.js";
 import { checkKnownAnswer, testPattern } from "./known-answer.js";
 import { announceLife } from "./notices.js";
+import { unpack } from "./prepared.js";
 import { standIn } from "./stand-in.js";
 
 const LONGEST_TIMING_MS = 500;
@@ -86,10 +87,15 @@ export function serveNetworks(ort: OnnxRuntime, { provider, createFeed, isLost }
       standIn(runtime.module);
       ort.env.wasm.wasmPaths = { mjs: runtime.glueUrl };
     },
-    load: ({ name, inputPx }, model) =>
+    load: ({ name, inputPx, preparedForWasm }, file) =>
       turns.run(async () => {
-        const options = { executionProviders: [provider], logSeverityLevel: 3 as const };
-        const session = await ort.InferenceSession.create(model, options);
+        const { graph, options } =
+          provider === "wasm" && preparedForWasm ? unpack(file) : { graph: file, options: {} };
+        const session = await ort.InferenceSession.create(graph, {
+          ...options,
+          executionProviders: [provider],
+          logSeverityLevel: 3,
+        });
         loaded.set(name, { session, feed: await createFeed(inputPx) });
       }),
     examine: (...args) => turns.run(() => examine(...args)),

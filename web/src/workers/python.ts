@@ -60,8 +60,12 @@ async function lookAtStill(picture: Picture, extras: Extras): Promise<string> {
     return await look(picture, null, extras);
   } finally {
     picture.frame.close();
-    for (const worker of [keypoints, detector]) worker.call("forgetPicture", []);
+    forgetPicture();
   }
+}
+
+function forgetPicture(): Promise<unknown> {
+  return Promise.all([keypoints, detector].map((worker) => worker.call("forgetPicture", [])));
 }
 
 async function lookAtFrame(picture: Picture, timestampMs: number, extras: Extras): Promise<string> {
@@ -97,18 +101,20 @@ function startLateSearch(picture: Picture, requests: CropRequest[]): void {
 }
 
 answerCalls<PythonWorker>(self, {
-  async start(module, files, urls) {
-    interpreter = await Interpreter.start(module, files, urls);
+  async start(module, libraries, files, urls) {
+    interpreter = await Interpreter.start(module, libraries, files, urls);
     const proxy = interpreter.pyodide.pyimport("handcue.core.bridge").Bridge(files.foreground);
     // Each lookup on a proxy makes a new one, so the methods are looked up once.
     const methods = "configure export begin resume late_search deliver is_tracking stop".split(" ");
     bridge = Object.fromEntries(methods.map((name) => [name, proxy[name].copy()])) as never;
     interpreter.restoreOnDemand();
   },
-  connect(keypointPort, detectorPort, networkName) {
+  async connect(keypointPort, detectorPort, networkName) {
     keypoints = new Remote(keypointPort);
     detector = new Remote(detectorPort);
     keypointNetwork = networkName;
+    // Firefox loses a frame that is sent on a port which is still on its way to the worker.
+    await forgetPicture();
   },
   async configure({ options, pack, rules, recording }) {
     for (const rule of rules) if (rule.name.endsWith(".whl")) await interpreter.installWheel(rule);

@@ -1,11 +1,10 @@
 /**
  * The page downloads and compiles each runtime once, but Pyodide and onnxruntime can only fetch
- * their own. Until the module is instantiated, their requests get `files`, by the URL's ending.
+ * their own. Until the module is instantiated, their requests get an empty answer.
  */
-export function standIn(module: WebAssembly.Module, files: Record<string, BodyInit> = {}): void {
+export function standIn(module: WebAssembly.Module): void {
   const [realFetch, realInstantiate] = [self.fetch, WebAssembly.instantiateStreaming];
-  self.fetch = async (url) =>
-    new Response(Object.entries(files).find(([ending]) => String(url).endsWith(ending))?.[1]);
+  self.fetch = async () => new Response();
   WebAssembly.instantiateStreaming = async (_, imports) => {
     [self.fetch, WebAssembly.instantiateStreaming] = [realFetch, realInstantiate];
     return { module, instance: await WebAssembly.instantiate(module, imports) };
