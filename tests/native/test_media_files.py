@@ -199,3 +199,21 @@ def test_a_written_video_keeps_its_times_whatever_its_size(clean):
     writer.close()
     file.seek(0)
     assert [time_ms for time_ms, _ in read_frames(file)] == [0, 40, 41, 300]
+
+
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.webm", "clip.mts"])
+def test_reading_can_start_at_any_frame(tmp_path, name):
+    frames = [np.full((32, 32, 3), shade % 256, np.uint8) for shade in range(0, 900, 3)]
+    clip = write_clip(tmp_path / name, frames)
+    whole = [pixels for _, pixels in read_frames(clip)]
+    for start in (1, 140, 270, len(whole) - 1):
+        np.testing.assert_array_equal([each for _, each in read_frames(clip, start)], whole[start:])
+    with pytest.raises(HandcueError, match="no frame"):
+        next(read_frames(clip, len(whole)))
+
+
+def test_a_jpeg_shrinks_no_further_than_allowed():
+    file = io.BytesIO()
+    Image.new("RGB", (800, 400)).save(file, "JPEG")
+    widths = [read_image(file.getvalue(), shrink).shape[1] for shrink in (1, 2, 3, 4, 100)]
+    assert widths == [800, 400, 400, 200, 100]

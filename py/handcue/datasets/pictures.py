@@ -1,7 +1,5 @@
 """A row's picture: its signature, and its pixels when they are wanted again."""
 
-from itertools import islice
-
 import cv2
 import numpy as np
 
@@ -21,7 +19,7 @@ def signature_of(pixels: Pixels) -> Pixels:
     return np.maximum(np.asarray(cells, np.uint8).ravel(), 1)  # zeros would mean no picture
 
 
-def load_picture(dataset: Dataset, row: int) -> Pixels | None:
+def load_picture(dataset: Dataset, row: int, most_shrink: int = 1) -> Pixels | None:
     """None if the row never had a picture, or if its file is gone."""
     if dataset.root is None or not dataset.has_picture[row]:
         return None
@@ -30,8 +28,8 @@ def load_picture(dataset: Dataset, row: int) -> Pixels | None:
         files = open_files(dataset.root)
         if frame == STILL:
             with files.open(name, MAX_PHOTO_BYTES) as file:
-                return read_image(file.read())
+                return read_image(file.read(), most_shrink)
         with files.open(name, MAX_VIDEO_BYTES) as file:
-            return next((pixels for _, pixels in islice(read_frames(file), frame, None)), None)
+            return next((pixels for _, pixels in read_frames(file, frame)), None)
     except HandcueError:
         return None

@@ -5,6 +5,7 @@ import io
 import numpy as np
 from PIL import Image
 
+from handcue.core.pose import Floats
 from handcue.datasets.pictures import load_picture
 from handcue.datasets.table import Dataset
 from handcue.native.drawing import FOREGROUND_RGB, draw_skeleton
@@ -15,15 +16,11 @@ MARGIN = 1.4  # a close-up's side over the hand's
 
 def thumbnail(dataset: Dataset, row: int, side_px: int, close_up: bool) -> bytes:
     """A square JPEG: of the hand if `close_up`, else of the whole picture, whatever there is."""
-    pixels = load_picture(dataset, row)
     points = dataset.landmarks_px[row, :, :2]
-    if dataset.found[row] and (close_up or pixels is None):
-        low, high = points.min(axis=0), points.max(axis=0)
-        span = max(float((high - low).max()) * MARGIN, 1e-6)
-    else:
-        low, high = np.zeros(2), np.array([dataset.width[row], dataset.height[row]])
-        span = max(float(high.max()), 1)
-    corner = (low + high - span) / 2
+    corner, span = _square(dataset, row, close_up)
+    pixels = load_picture(dataset, row, most_shrink=max(1, int(span / side_px)))
+    if pixels is None:
+        corner, span = _square(dataset, row, close_up=True)
 
     canvas = Image.new("RGB", (side_px, side_px), BACKDROP_RGB)
     if pixels is not None and dataset.width[row]:
@@ -39,3 +36,15 @@ def thumbnail(dataset: Dataset, row: int, side_px: int, close_up: bool) -> bytes
     encoded = io.BytesIO()
     Image.fromarray(drawn).save(encoded, "JPEG", quality=88)
     return encoded.getvalue()
+
+
+def _square(dataset: Dataset, row: int, close_up: bool) -> tuple[Floats, float]:
+    """The corner and the side of what is shown, in the picture's pixels."""
+    if close_up and dataset.found[row]:
+        points = dataset.landmarks_px[row, :, :2]
+        low, high = points.min(axis=0), points.max(axis=0)
+        span = max(float((high - low).max()) * MARGIN, 1e-6)
+    else:
+        low, high = np.zeros(2), np.array([dataset.width[row], dataset.height[row]])
+        span = max(float(high.max()), 1)
+    return (low + high - span) / 2, span

@@ -30,12 +30,15 @@ MOST_PIXELS = 160_000_000
 LONGEST_SIDE_PX = 32_000  # OpenCV's warp counts in 16 bits
 
 
-def read_image(source: ImageSource) -> Pixels:
-    """Raises HandcueError with the cause; the caller knows which file it gave."""
+def read_image(source: ImageSource, most_shrink: int = 1) -> Pixels:
+    """Raises HandcueError with the cause; the caller knows which file it gave.
+
+    A JPEG file may come up to `most_shrink` times smaller, which is quicker.
+    """
     if isinstance(source, np.ndarray):
         pixels = pixels_from_array(source)
     elif isinstance(source, str | os.PathLike | bytes | Image.Image):
-        pixels = _decode(source)
+        pixels = _decode(source, most_shrink)
     else:
         kind = type(source).__name__
         raise HandcueError(f"An image must be a path, a PIL image or an RGB array, not {kind}.")
@@ -81,7 +84,7 @@ def pixels_from_array(array: NDArray[Any]) -> Pixels:
     return np.ascontiguousarray(array)
 
 
-def _decode(source: str | os.PathLike[str] | bytes | Image.Image) -> Pixels:
+def _decode(source: str | os.PathLike[str] | bytes | Image.Image, most_shrink: int) -> Pixels:
     try:
         if isinstance(source, Image.Image):
             check_size(*source.size)
@@ -89,6 +92,7 @@ def _decode(source: str | os.PathLike[str] | bytes | Image.Image) -> Pixels:
         file = io.BytesIO(source) if isinstance(source, bytes) else os.fspath(source)
         with Image.open(file, formats=FORMATS) as image:
             check_size(*image.size)
+            image.draft(None, (-(-image.width // most_shrink), -(-image.height // most_shrink)))
             ImageOps.exif_transpose(image, in_place=True)
             return _to_rgb(image)
     except Image.DecompressionBombError as error:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import dropwhile, islice
 from typing import IO
 
 import av
@@ -18,27 +19,33 @@ VIDEO_SUFFIXES = frozenset(
 )
 # Playlists are left out: they would make FFmpeg open other files and addresses.
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,asf,h264,hevc"
+INDEXED_CONTAINERS = ("mov", "matroska")  # in the others, a seek can land past its goal
 FALLBACK_FRAMES_PER_SECOND = 30
 WHOLE_SHARE, WHOLE_SLACK_S = 0.95, 0.15  # a last frame's length is often not recorded
 MILLISECOND = Fraction(1, 1000)
 
 
-def read_frames(source: str | os.PathLike[str] | IO[bytes]) -> Iterator[tuple[float, Pixels]]:
-    """Yields (timestamp_ms, frame). A damaged file gives its good frames, then HandcueError."""
+def read_frames(
+    source: str | os.PathLike[str] | IO[bytes], start: int = 0
+) -> Iterator[tuple[float, Pixels]]:
+    """Yields (timestamp_ms, frame), from the frame of number `start` on, and timed from it.
+
+    A damaged file gives its good frames, then HandcueError.
+    """
     try:
         if isinstance(source, str | os.PathLike):
             # Opened here, because FFmpeg takes a name with a colon for an address.
             with open(source, "rb") as file:  # noqa: PTH123
-                yield from _decode(file)
+                yield from _decode(file, start)
         else:
-            yield from _decode(source)
+            yield from _decode(source, start)
     except av.InvalidDataError as error:
         raise HandcueError("The file is not a video, or is damaged or cut short.") from error
     except (av.FFmpegError, OSError) as error:
         raise HandcueError(f"Cannot read the video: {error.strerror}.") from error
 
 
-def _decode(file: IO[bytes]) -> Iterator[tuple[float, Pixels]]:
+def _decode(file: IO[bytes], start: int) -> Iterator[tuple[float, Pixels]]:
     settings = {"format_whitelist": CONTAINERS}
     with av.open(file, "r", options=settings, metadata_errors="replace") as container:
         if not container.streams.video:
@@ -50,7 +57,7 @@ def _decode(file: IO[bytes]) -> Iterator[tuple[float, Pixels]]:
         rate = float(stream.guessed_rate or FALLBACK_FRAMES_PER_SECOND)
         pixel_aspect = float(stream.sample_aspect_ratio or 1)
         first_s = None
-        for index, frame in enumerate(_frames(container, stream)):
+        for index, frame in enumerate(_frames_from(start, container, stream)):
             time_s = index / rate if frame.pts is None else frame.time
             if first_s is None:
                 first_s = time_s
@@ -61,6 +68,20 @@ def _decode(file: IO[bytes]) -> Iterator[tuple[float, Pixels]]:
             yield round((time_s - first_s) * 1000, 3), np.ascontiguousarray(upright, np.uint8)
         if first_s is None:
             raise HandcueError("The video has no frame that can be read.")
+
+
+def _frames_from(
+    start: int, container: InputContainer, stream: av.VideoStream
+) -> Iterator[av.VideoFrame]:
+    """Listing the packets costs far less than decoding them, and tells where to seek."""
+    if not start or container.format.name.split(",")[0] not in INDEXED_CONTAINERS:
+        return islice(_frames(container, stream), start, None)
+    packets = (each for each in container.demux(stream) if not each.is_discard)
+    times = sorted(each.pts for each in packets if each.pts is not None)[start:]
+    if not times:
+        return iter(())
+    container.seek(times[0], stream=stream)
+    return dropwhile(lambda frame: (frame.pts or 0) < times[0], _frames(container, stream))
 
 
 def _frames(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
