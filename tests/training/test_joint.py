@@ -7,6 +7,7 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
+from scipy.spatial.transform import Rotation
 
 from handcue.core.crops import Crop
 from handcue.core.networks import HANDEDNESS, JOINT_WEB, LANDMARKS, LATENT, PRESENCE, WORLD
@@ -21,7 +22,7 @@ from handcue_training.joint.losses import joint_losses
 from handcue_training.joint.network import JointNetwork
 from handcue_training.joint.presets import PAPER, WEB
 from handcue_training.joint.to_onnx import joint_to_onnx
-from handcue_training.joint.view import project, split_pose
+from handcue_training.joint.view import split_pose
 from handcue_training.loop import fit
 
 SMALL_PAPER = replace(PAPER, input_px=64, decoder_widths=(16, 8), decoded_px=16)
@@ -104,7 +105,8 @@ def test_view_parameters_project_the_relative_pose_of_either_hand(rendered_examp
         seen = pose.world_m * 3 + (0.4, 0.6, 0)
         relative, view = split_pose(seen, pose.world_m, pose.right_probability > 0.5)
         assert np.linalg.norm(relative[10] - relative[9]) == pytest.approx(1)
-        np.testing.assert_allclose(project(relative, view), seen[:, :2], atol=1e-5)
+        turned = Rotation.from_euler("yxz", view[:3]).apply(relative)
+        np.testing.assert_allclose(turned[:, :2] * view[3] + view[4:], seen[:, :2], atol=1e-5)
 
 
 def test_targets_follow_the_picture_through_mirroring_and_jitter(rendered_examples):

@@ -8,7 +8,7 @@ a list of requests, a result, or {"error": [code, message, line]}.
 import json
 from collections.abc import Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -18,12 +18,12 @@ from handcue.core.gesture_set import GestureSet
 from handcue.core.options import Options
 from handcue.core.pack import Pack
 from handcue.core.pose import Floats
+from handcue.core.recording import Recording, pose_fields
 from handcue.core.result import Result
+from handcue.core.rules import RuleSet
 from handcue.core.steps import Request, Steps
+from handcue.core.user_rules import rules_from_module, rules_from_source
 from handcue.errors import HandcueError
-
-if TYPE_CHECKING:
-    from handcue.core.rules import RuleSet
 
 
 class JsBuffer(Protocol):
@@ -136,8 +136,6 @@ class Bridge:
         return self._with_extras(result, explain, sample) if explain or sample else result.to_json()
 
     def _with_extras(self, result: Result, explain: bool, sample: bool) -> str:
-        from handcue.core.recording import pose_fields
-
         shaped = result.to_dict()
         for hand, fields in zip(result.hands, shaped["hands"], strict=True):
             if explain:
@@ -156,18 +154,13 @@ def _refusal(code: str, error: HandcueError) -> str:
 
 
 def _teach(gestures: GestureSet, recording_json: str) -> list[dict[str, str]]:
-    from handcue.core.recording import Recording
-
     recording = Recording.from_json(recording_json) if recording_json else None
     if recording is not None and not recording.samples:
         raise HandcueError("The recording holds no hands to learn from.")
     return [{"name": each.name, "with": each.known} for each in gestures.teach(recording)]
 
 
-def _load_rules(files: list[tuple[str, bytes]]) -> "RuleSet | None":
-    from handcue.core.rules import RuleSet
-    from handcue.core.user_rules import rules_from_module, rules_from_source
-
+def _load_rules(files: list[tuple[str, bytes]]) -> RuleSet | None:
     sets = [
         rules_from_module(name.split("-")[0])
         if name.endswith(".whl")

@@ -3,7 +3,8 @@
 Angles are in degrees. Intrinsic ones ignore the hand's rotation, size, position and side.
 """
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import numpy as np
 
@@ -88,25 +89,25 @@ def paper_features(world_m: Floats, right_probability: Floats) -> Floats:
 
 def finger_states(world_m: Floats) -> list[dict[str, FingerState]]:
     """For each hand, the state of its five fingers by name."""
-    return [
-        {
-            name: "straight" if angle < straight else "bent" if angle > bent else "neither"
-            for name, angle, (straight, bent) in zip(
-                FINGER_NAMES, angles, FINGER_THRESHOLDS_DEG, strict=True
-            )
-        }
-        for angles in finger_angles(world_m).tolist()
-    ]
+    return _states(finger_angles(world_m), FINGER_NAMES, FINGER_THRESHOLDS_DEG, "straight", "bent")
 
 
 def pair_states(world_m: Floats) -> list[dict[str, PairState]]:
     """For each hand, the state of its four pairs of adjacent fingers by name."""
+    return _states(pair_angles(world_m), PAIR_NAMES, PAIR_THRESHOLDS_DEG, "crossed", "apart")
+
+
+def _states(
+    angles: Floats,
+    names: Sequence[str],
+    thresholds: Sequence[tuple[float, float]],
+    below: str,
+    above: str,
+) -> list[dict[str, Any]]:
     return [
         {
-            name: "crossed" if angle < crossed else "apart" if angle > apart else "neither"
-            for name, angle, (crossed, apart) in zip(
-                PAIR_NAMES, angles, PAIR_THRESHOLDS_DEG, strict=True
-            )
+            name: below if angle < low else above if angle > high else "neither"
+            for name, angle, (low, high) in zip(names, hand, thresholds, strict=True)
         }
-        for angles in pair_angles(world_m).tolist()
+        for hand in angles.tolist()
     ]

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from handcue.core import features
 from handcue.core.classifier import Classification, Classifier, Hands
 from handcue.core.layering import merge_columns, overlay
 from handcue.core.pack import Pack
 from handcue.core.pose import FINGER_NAMES, Floats, HandPose
+from handcue.core.recording import Recording
+from handcue.core.rules import RuleSet
+from handcue.core.teaching import Collision, teach
 from handcue.errors import HandcueError
-
-# Rules and the trainer are imported on first use, to keep them out of a browser's start-up.
-if TYPE_CHECKING:
-    from handcue.core.recording import Recording
-    from handcue.core.rules import RuleSet
-    from handcue.core.teaching import Collision
 
 
 class GestureSet:
@@ -47,14 +44,12 @@ class GestureSet:
             answers = overlay(answers, self._own_rules.classify(poses))
         return answers
 
-    def set_rules(self, rules: "RuleSet | None") -> None:
+    def set_rules(self, rules: RuleSet | None) -> None:
         """A user's rule that holds wins over every other gesture."""
         self._own_rules = rules
 
-    def teach(self, recording: "Recording | None") -> "list[Collision]":
+    def teach(self, recording: Recording | None) -> list[Collision]:
         """Replaces the taught gestures with those of the recording, or with none."""
-        from handcue.core.teaching import teach
-
         if recording is None or not recording.samples:
             self._taught = None
             return []
@@ -106,9 +101,7 @@ class GestureSet:
         }
 
     @cached_property
-    def _built_in_rules(self) -> "RuleSet":
-        from handcue.core.rules import RuleSet
-
+    def _built_in_rules(self) -> RuleSet:
         return RuleSet.built_in()
 
     @property

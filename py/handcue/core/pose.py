@@ -10,7 +10,7 @@ Floats = NDArray[np.floating[Any]]
 
 LANDMARK_COUNT = 21
 WRIST, THUMB_TIP, INDEX_KNUCKLE, INDEX_TIP = 0, 4, 5, 8
-MIDDLE_KNUCKLE, RING_KNUCKLE, PINKY_KNUCKLE = 9, 13, 17
+MIDDLE_KNUCKLE, PINKY_KNUCKLE = 9, 17
 FINGER_NAMES = ("thumb", "index", "middle", "ring", "pinky")
 # Each row runs from the wrist to a fingertip.
 FINGER_CHAINS = np.array([[WRIST, *range(base, base + 4)] for base in (1, 5, 9, 13, 17)])

@@ -18,9 +18,14 @@ PALM_OUTLINE = [0, 1, 2, 5, 9, 13, 17]
 def jittered(crop: Crop, rng: Generator) -> Crop:
     """Mostly a crop that follows a calm hand; sometimes a first guess or one that lags behind."""
     spread = rng.choice([0.4, 1.0, 2.6], p=[0.45, 0.4, 0.15])
-    dx, dy, zoom, turn = rng.normal(0, spread * np.array([0.045, 0.045, 0.1, 0.2])).tolist()
     if rng.random() < 0.03:
-        turn = rng.uniform(-math.pi, math.pi)
+        crop = crop._replace(rotation_rad=rng.uniform(-math.pi, math.pi))
+    return shaken(crop, rng, spread)
+
+
+def shaken(crop: Crop, rng: Generator, spread: float = 0.5) -> Crop:
+    """By default about as far off as a tracker's own crop."""
+    dx, dy, zoom, turn = rng.normal(0, spread * np.array([0.045, 0.045, 0.1, 0.2])).tolist()
     x, y, size, rotation = crop
     return Crop(x + dx * size, y + dy * size, size * math.exp(zoom), rotation + turn)
 

@@ -22,9 +22,3 @@ def split_pose(landmarks: Floats, world_m: Floats, is_right: bool) -> tuple[Floa
     shift = (seen - scale * projected).mean(axis=0)
     angles = Rotation.from_matrix(rotation, assume_valid=True).as_euler("yxz")
     return world @ rotation, np.array([*angles, scale, *shift])
-
-
-def project(relative_pose: Floats, view: Floats) -> Floats:
-    turned: Floats = Rotation.from_euler("yxz", view[:3]).apply(relative_pose)
-    points: Floats = turned[:, :2] * view[3] + view[4:]
-    return points

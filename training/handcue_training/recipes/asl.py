@@ -22,11 +22,10 @@ from handcue.native.host import Picture
 from handcue.native.images import read_image
 from handcue.native.pixels import Pixels, cut_crop
 from handcue_training.arguments import add_data_argument
-from handcue_training.corpus.augment import through_camera
+from handcue_training.corpus.augment import shaken, through_camera
 from handcue_training.corpus.locate import located_hands
 from handcue_training.corpus.located import LocatedHand
 from handcue_training.corpus.teacher import Teacher
-from handcue_training.recipes.training_hands import shaken
 from handcue_training.synthetic import LETTERS
 from handcue_training.synthetic.scenes import render_scene
 

@@ -13,7 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from handcue.core.classifier import NEGATIVE
-from handcue.core.crops import Crop, crop_from_landmarks
+from handcue.core.crops import crop_from_landmarks
 from handcue.core.networks import NETWORKS
 from handcue.core.pose import MIDDLE_KNUCKLE, WRIST, HandPose
 from handcue.datasets.files import content_hash
@@ -23,6 +23,7 @@ from handcue.native.assets import model_path
 from handcue.native.host import Picture
 from handcue.native.images import read_image
 from handcue.native.video import read_frames
+from handcue_training.corpus.augment import shaken
 from handcue_training.corpus.locate import CACHE_DIR, located_hands
 from handcue_training.corpus.located import LocatedHand
 from handcue_training.corpus.teacher import Teacher, landmark_error
@@ -39,7 +40,6 @@ FAST_HANDS_PER_LABEL = {
     RENDERS: 900,
 }
 IDLE_PASSES = 6  # real idle hands are few, and each crop of one gives other errors
-CROP_SHIFT, CROP_ZOOM, CROP_TURN_RAD = 0.025, 0.06, 0.09  # standard deviations
 HANGING_SLOPE = 0.5
 
 
@@ -115,9 +115,3 @@ def _pictures(path: Path) -> list[Picture]:
     if path.suffix == ".mp4":
         return [Picture(pixels) for _, pixels in read_frames(path)]
     return [Picture(read_image(path))]
-
-
-def shaken(crop: Crop, rng: np.random.Generator) -> Crop:
-    x, y, size, rotation = crop
-    dx, dy, zoom, turn = rng.normal(0, (CROP_SHIFT, CROP_SHIFT, CROP_ZOOM, CROP_TURN_RAD)).tolist()
-    return Crop(x + dx * size, y + dy * size, size * (1 + zoom), rotation + turn)

@@ -54,7 +54,6 @@ class Mesh:
     triangles: Indices  # (t, 3)
     joints_m: Floats  # (26, 3)
     joint_frames: Floats  # (26, 3, 3)
-    hand_vertex_count: int  # the forearm's vertices follow these
 
 
 @cache
@@ -94,7 +93,6 @@ def load_mesh() -> Mesh:
         triangles=np.vstack([read(primitive["indices"]).reshape(-1, 3), arm_triangles + count]),
         joints_m=np.vstack([(binds[:, :3, 3] - wrist) @ GLTF_TO_HAND.T, np.zeros(3)]),
         joint_frames=np.concatenate([frames, np.eye(3)[None]]),
-        hand_vertex_count=count,
     )
 
 
