@@ -50,7 +50,7 @@ PALM_FULL = DetectorNetwork("palm-full")
 PALM_LITE = DetectorNetwork("palm-lite")
 # Named by its file's SHA-256, because a pack's latent head holds only for these very weights.
 JOINT_WEB = KeypointNetwork("joint-d226011b", 160, latent_size=128, presence_power=5.0)
-DETECTOR_WEB = DetectorNetwork("detector-web", anchor_grids=((24, 1), (12, 1), (6, 1)))
+DETECTOR_WEB = DetectorNetwork("detector-web", 224, anchor_grids=((28, 1), (14, 1), (7, 1)))
 
 
 @dataclass(frozen=True, slots=True)

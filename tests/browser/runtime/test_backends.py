@@ -29,16 +29,17 @@ LOSE_THE_GPU = {
         };
     }""",
 }
-COUNT_READBACKS = """() => {
-    self.readbacks = { buffers: 0, pixels: 0 };
+COUNT_GPU_CALLS = """() => {
+    self.calls = { buffers: 0, pixels: 0, dispatches: 0 };
     const count = (prototype, method, kind) => {
         const original = prototype[method];
         prototype[method] = function (...args) {
-            readbacks[kind]++;
+            calls[kind]++;
             return original.apply(this, args);
         };
     };
     count(GPUBuffer.prototype, "mapAsync", "buffers");
+    count(GPUComputePassEncoder.prototype, "dispatchWorkgroups", "dispatches");
     count(OffscreenCanvasRenderingContext2D.prototype, "getImageData", "pixels");
 }"""
 
@@ -87,10 +88,10 @@ def test_a_gpu_agrees_with_wasm_and_recovers_from_its_loss(open_lab, on_wasm, ba
         assert lab.start(backend=backend, maxHands=1) == backend
         worker = lab.worker("keypoints")
         lab.film("Victory.jpg", 1)
-        worker.evaluate(COUNT_READBACKS)
+        worker.evaluate(COUNT_GPU_CALLS)
         assert_same_hands(lab.film("Victory.jpg", 1)[0], on_wasm[1][1], 0.005)
         if backend == "webgpu":
-            assert worker.evaluate("readbacks") == {"buffers": 1, "pixels": 0}
+            assert worker.evaluate("calls") == {"buffers": 1, "pixels": 0, "dispatches": 0}
 
         worker.evaluate(LOSE_THE_GPU[backend])
         assert lab.film("Victory.jpg", 1)[0]["dropped"]

@@ -16,8 +16,9 @@ from handcue.native.pixels import Pixels, cut_crop
 from handcue_training.corpus.locate import CACHE_DIR, MIN_PHOTO_PX, located_hands, pictures_in
 from handcue_training.corpus.teacher import Teacher, landmark_error
 from handcue_training.synthetic.photos import backdrop
-from handcue_training.synthetic.poses import any_hand
-from handcue_training.synthetic.render import render_hand, sample_look
+from handcue_training.synthetic.poses import any_hand, idle_hand
+from handcue_training.synthetic.render import Render, render_hand, sample_look
+from handcue_training.synthetic.rig import Hand
 
 RENDER_PX = 160
 RENDER_COUNT = 6000
@@ -134,11 +135,23 @@ def rendered_examples() -> list[Example]:
     ]
 
 
+def resting_renders(count: int, seed: int) -> list[Example]:
+    rng = np.random.default_rng(seed)
+    renders = (_render(idle_hand(rng), rng) for _ in range(count))
+    return [
+        Example(each.rgba, released_crop(each.pose.landmarks_px), each.pose) for each in renders
+    ]
+
+
+def _render(hand: Hand, rng: np.random.Generator) -> Render:
+    return render_hand(hand, sample_look(rng), (RENDER_PX, RENDER_PX), 0.66 * RENDER_PX)
+
+
 def _labelled_render(teacher: Teacher, rng: np.random.Generator) -> tuple[object, ...]:
-    size = (RENDER_PX, RENDER_PX)
-    render = render_hand(any_hand(rng), sample_look(rng), size, 0.66 * RENDER_PX)
+    render = _render(any_hand(rng), rng)
     pose, points = render.pose, render.pose.landmarks_px.copy()
-    seen = teacher.look(Picture(render.over(backdrop(size, rng))), released_crop(points))
+    photo = render.over(backdrop((RENDER_PX, RENDER_PX), rng))
+    seen = teacher.look(Picture(photo), released_crop(points))
     # The exact x and y teach; depth comes from the teacher, whose bones differ from the rig's.
     if (
         seen

@@ -96,18 +96,21 @@ async function startOn(
       .then((module) => ({ module, glueUrl: assets.url(runtime.glue.path).href }));
   Promise.resolve(compiled).then(onLineFree, () => {});
 
-  const start = async (name: string, network: Network, threads: number) => {
+  const start = async (name: string, network: Network, threads: number, turn?: unknown) => {
     const worker = spawn<NetworkWorker>(assets.url(manifest.workers[backend]), name, supervision);
     const [model] = await Promise.all([
       assets.download(network.files[backend]),
       Promise.resolve(compiled).then((ready) => worker.call("start", [ready, threads])),
+      turn,
     ]);
     await worker.call("load", [network, model], [model.buffer]);
     return worker;
   };
+  const first = start("keypoints", set.keypoints, backend === "wasm" ? threadCount(assets) : 1);
+  // Workers share compiled code, but two that need a function at the same time both compile it.
   const [keypoints, detector] = await Promise.all([
-    start("keypoints", set.keypoints, backend === "wasm" ? threadCount(assets) : 1),
-    start("detector", set.streamDetector, 1),
+    first,
+    start("detector", set.streamDetector, 1, first),
   ]);
   return { backend, keypoints, detector };
 }
