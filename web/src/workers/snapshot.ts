@@ -31,6 +31,7 @@ type Instantiate = (imports: object, done: (...created: unknown[]) => void) => o
 
 interface Emscripten {
   API: { restoreSnapshot(snapshot: Bytes): unknown; serializeHiwireState(): unknown };
+  GOT: Record<string, WebAssembly.Global>;
   HEAPU8: Bytes;
   HEAP32: Int32Array;
   instantiateWasm: Instantiate;
@@ -83,6 +84,10 @@ function load(
       let reset: Reset = () => {};
       emscripten.instantiateWasm = (imports, done) =>
         instantiateWasm(imports, (...created) => {
+          // Or each of some 260 OpenGL functions, which nothing calls, gets a wrapper compiled.
+          for (const [name, address] of Object.entries(emscripten.GOT)) {
+            if (name.startsWith("emscripten_gl")) address.value = 0;
+          }
           done(...created);
           for (const [path, library] of Object.entries(libraries)) {
             emscripten.preloadedWasm[path] = emscripten.loadWebAssemblyModule(library, {}, path);
