@@ -23,6 +23,10 @@ def settled_memory_mb(browser: Browser, page: Page) -> float:
     for worker in page.workers:
         worker.evaluate("gc()")
     page.request_gc()
+    # Chromium caches each drawn frame in discardable memory, until the system asks for it back.
+    session = page.context.new_cdp_session(page)
+    session.send("Memory.simulatePressureNotification", {"level": "critical"})
+    session.detach()
     page.wait_for_timeout(DISPOSAL_MS)
     processes = rig.browser_processes(browser, "renderer", "GPU")
     return sum(process.memory_full_info().uss for process in processes) / 1e6

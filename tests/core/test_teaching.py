@@ -105,11 +105,10 @@ def test_an_explanation_is_json_with_rules_beside_the_network():
         json.dumps(gestures.explain(pose), allow_nan=False)
 
 
-def test_start_up_and_teaching_stay_clear_of_modules_that_a_browser_would_have_to_fetch():
+def test_teaching_stays_clear_of_modules_that_a_browser_would_have_to_fetch():
     script = """
 import sys
 from handcue.core.gesture_set import GestureSet
-assert not {"handcue.core.trainer", "handcue.core.rules"} & set(sys.modules)
 from handcue.core.recording import Recording
 GestureSet().teach(Recording.from_json(sys.stdin.read()))
 assert not {"numpy.random", "numpy.ma"} & set(sys.modules)

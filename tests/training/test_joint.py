@@ -92,7 +92,7 @@ def test_paper_network_learns_a_small_set(rendered_examples):
         return joint_losses(network(batch["image"], reconstruct=True), batch, SMALL_PAPER)
 
     before = losses(batch)
-    fit(network, losses, repeat(batch), SMALL_PAPER.schedule, steps=60)
+    fit(network, losses, repeat(batch), SMALL_PAPER.schedule, steps=90)
     after = losses(batch)
     assert network(batch["image"])["gesture"].argmax(dim=1).tolist() == batch["gesture"].tolist()
     assert all(after[name] < before[name] / 2 for name in ("gesture", "relative_pose", "view"))

@@ -98,7 +98,7 @@ class SceneMaker:
         rng = self.rng
         low, high = np.log(CROP_RANGE_PX)
         side = round(math.exp(rng.triangular(low, low + 0.7, high)))
-        center = rng.integers(4, SIDE - 4, 2)
+        center = rng.uniform(4, SIDE - 4, 2).round()
         example = self.hands.draw(rng)
         assert example.pose is not None
         is_photo = example.pixels.shape[2] == 3
@@ -110,8 +110,10 @@ class SceneMaker:
         if hands and not keeps_surroundings and rng.random() < TOUCHING_SHARE:
             x, y, size, _ = released_crop(hands[-1])
             side, turn = round(np.clip(size, *CROP_RANGE_PX)), rng.uniform(0, math.tau)
-            beside = (x, y) + rng.uniform(0.25, 0.45) * size * np.cos([turn, turn - math.pi / 2])
-            center = beside.clip(4, SIDE - 5).astype(int)
+            beside = (x, y) + rng.uniform(0.25, 0.45) * size * np.array(
+                [math.cos(turn), math.sin(turn)]
+            )
+            center = beside.clip(4, SIDE - 5).round()
         elif not _is_free(center, side, hands):
             return
         pixels, opacity = cut_out(example, crop, max(side, CUTTING_PX), rng, snug=True)
