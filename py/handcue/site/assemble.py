@@ -17,7 +17,6 @@ from handcue.site.steps import by_name, files_under, fresh_folder, mirror, run_n
 ALREADY_COMPRESSED = (".webm", ".webp", ".woff2", ".png", ".jpg")
 # Brotli's best takes two seconds a megabyte, so a large file gets it only if everyone needs it.
 BEST_QUALITY, QUICK_QUALITY, SMALL_BYTES = 11, 6, 2_000_000
-WINDOW_BITS = 22  # a wider window saves few bytes, and is slower to decode
 BROWSER_PYTHON = ("__init__.py", "errors.py", "core", "site/__init__.py", "site/on_demand.py")
 FONT = "@fontsource-variable/figtree/files/figtree-latin-wght-normal.woff2"
 
@@ -110,11 +109,11 @@ class Assembly:
             source = files[name]
             best = name in first_download or source.stat().st_size < SMALL_BYTES
             quality = BEST_QUALITY if best else QUICK_QUALITY
-            cached = cache / f"{sha256(source)}-{quality}-{WINDOW_BITS}"
+            cached = cache / f"{sha256(source)}-{quality}"
             if not cached.exists():
                 unfinished = cache / f"{names.index(name)}.partial"
                 unfinished.write_bytes(
-                    brotli.compress(source.read_bytes(), quality=quality, lgwin=WINDOW_BITS)
+                    brotli.compress(source.read_bytes(), quality=quality, lgwin=24)
                 )
                 unfinished.replace(cached)
             return cached
