@@ -4,8 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import onnx
-
 from handcue.core.detection.networks import (
     KEYPOINTS_FULL,
     NETWORKS,
@@ -14,9 +12,7 @@ from handcue.core.detection.networks import (
 )
 from handcue.native.assets import MODELS_DIR, model_path
 from handcue.site.downloads import PinnedWheel
-from handcue.site.networks.known_answers import known_answer
-from handcue.site.networks.wasm_networks import for_wasm
-from handcue.site.networks.webgl_networks import for_webgl
+from handcue.site.networks.entries import network_entry
 from handcue.site.steps import sha256
 
 NUMPY = PinnedWheel(
@@ -134,18 +130,4 @@ class Runtime:
         return parts
 
     def _network(self, network: KeypointNetwork | DetectorNetwork) -> dict[str, Any]:
-        model = model_path(f"{network.name}.onnx")
-        files = dict.fromkeys(("webgpu", "webgl", "wasm"), model)
-        if rewritten := for_webgl(onnx.load(model)):
-            files["webgl"] = self._scratch / f"{network.name}-webgl.onnx"
-            onnx.save(rewritten, files["webgl"])
-        if prepared := for_wasm(onnx.load(model)):
-            files["wasm"] = self._scratch / f"{network.name}-wasm.bin"
-            files["wasm"].write_bytes(prepared)
-        return {
-            "name": network.name,
-            "files": {backend: self._asset(path) for backend, path in files.items()},
-            "preparedForWasm": bool(prepared),
-            "inputPx": network.input_px,
-            "knownAnswer": known_answer(model, network.input_px),
-        }
+        return network_entry(network, self._scratch, self._asset)
