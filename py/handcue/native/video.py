@@ -75,7 +75,7 @@ def _decode(
         yield from takewhile(lambda frame: frame[0] < end_ms, started)
         return
     settings = {"format_whitelist": CONTAINERS}
-    with av.open(file, "r", options=settings, metadata_errors="replace") as container:
+    with av.open(file, "r", options=settings) as container:
         if not container.streams.video:
             raise HandcueError("The file has no video in it.")
         stream = container.streams.video[0]
