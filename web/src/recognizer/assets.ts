@@ -5,7 +5,16 @@ import type { BrotliWorker, Bytes } from "../shared/protocol.js";
 import type { Remote } from "../shared/rpc.js";
 import type { Progress } from "../shared/types.js";
 import { BrotliDecoder } from "./brotli-decoder.js";
-import { download, downloadError, readBytes, Stall } from "./download.js";
+import {
+  counted,
+  download,
+  downloadError,
+  ofLength,
+  type Read,
+  readBytes,
+  readExactly,
+  Stall,
+} from "./download.js";
 import { spawn } from "./spawn.js";
 
 declare const MANIFEST: Manifest;
@@ -54,8 +63,7 @@ export class Assets {
   }
 
   async download(asset: Asset): Promise<Bytes> {
-    const read = async (response: Response) => whole(asset, await readBytes(response));
-    return (await this.#fromTwin(asset)) ?? this.#fetch(asset, read);
+    return (await this.#fromTwin(asset)) ?? this.#fetch(asset, readExactly(asset.bytes));
   }
 
   /** Takes a module's file, or the parts of one that is too large for some hosts. */
@@ -76,7 +84,7 @@ export class Assets {
     this.#onProgress = undefined;
   }
 
-  async #fetch<Value>(asset: Asset, read: (response: Response) => Promise<Value>): Promise<Value> {
+  async #fetch<Value>(asset: Asset, read: Read<Value>): Promise<Value> {
     const url = this.url(asset.path);
     const onProgress = (bytes: number) => this.#advance(asset, bytes);
     try {
@@ -95,8 +103,8 @@ export class Assets {
   async #needsTwin(asset: Asset): Promise<boolean> {
     if (asset.bytes - asset.brotliBytes < MIN_BROTLI_SAVING_BYTES) return false;
     const sample = manifest.python.foreground;
-    this.#hostSendsTwins ??= this.#fetch(sample, async (response) => {
-      whole(sample, await readBytes(response));
+    this.#hostSendsTwins ??= this.#fetch(sample, async (response, onChunk) => {
+      await readExactly(sample.bytes)(response, onChunk);
       return Number(response.headers.get("Content-Length")) === sample.brotliBytes;
     }).catch((error) => {
       this.#hostSendsTwins = undefined;
@@ -113,7 +121,7 @@ export class Assets {
       this.#advance(asset, Math.round((bytes * asset.bytes) / asset.brotliBytes));
     try {
       const twin = download(url, { signal: this.#signal, read: readBytes, onProgress });
-      return whole(asset, await this.#decoder.decompress(twin, asset.bytes));
+      return ofLength(asset.bytes, await this.#decoder.decompress(twin, asset.bytes));
     } catch (error) {
       this.#signal.throwIfAborted();
       if (error instanceof Stall) throw downloadError(url, error);
@@ -142,17 +150,11 @@ export class Assets {
 }
 
 /** Streaming overlaps the download and lets the browser cache the code, if the type is right. */
-async function compileResponse(response: Response): Promise<WebAssembly.Module> {
-  return response.headers.get("Content-Type") === "application/wasm"
+const compileResponse = counted(async (response) =>
+  response.headers.get("Content-Type") === "application/wasm"
     ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
-}
-
-/** Single-page hosts answer a missing file with their index page. */
-function whole(asset: Asset, bytes: Bytes): Bytes {
-  if (bytes.length !== asset.bytes) throw new Error("another file came instead");
-  return bytes;
-}
+    : WebAssembly.compile(await response.arrayBuffer()),
+);
 
 function joined(parts: Bytes[]): Bytes {
   const bytes = new Uint8Array(sum(parts.map((part) => part.length)));

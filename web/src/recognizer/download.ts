@@ -15,6 +15,11 @@ export class Stall extends Error {
   override readonly message = `nothing arrived for ${STALL_LIMIT_S} seconds`;
 }
 
+/** Single-page hosts answer a missing file with their index page. */
+class WrongFile extends Error {
+  override readonly message = "another file came instead";
+}
+
 /** Aborts `controller` if the line goes silent. It counts ticks, so a laptop's sleep is no stall. */
 export function abortOnStall(controller: AbortController): void {
   if (controller.signal.aborted) return;
@@ -27,10 +32,12 @@ export function abortOnStall(controller: AbortController): void {
   controller.signal.addEventListener("abort", () => clearInterval(timer));
 }
 
+/** Reports the length of each chunk, and rejects if the response is not the wanted file. */
+export type Read<Value> = (response: Response, onChunk: (bytes: number) => void) => Promise<Value>;
+
 export interface Transfer<Value> {
   signal: AbortSignal;
-  /** Rejects if the response is not the wanted file. */
-  read(response: Response): Promise<Value>;
+  read: Read<Value>;
   onProgress?(receivedBytes: number): void;
 }
 
@@ -54,19 +61,16 @@ export async function fetchOnce<Value>(
 ): Promise<Value> {
   const attempt = childController(signal);
   abortOnStall(attempt);
-  const count = async (body: Response["body"]) => {
-    const reader = body?.getReader();
-    let receivedBytes = 0;
-    for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
-      chunksReceived++;
-      receivedBytes += part.value.length;
-      onProgress?.(receivedBytes);
-    }
+  let receivedBytes = 0;
+  const onChunk = (bytes: number) => {
+    chunksReceived++;
+    receivedBytes += bytes;
+    onProgress?.(receivedBytes);
   };
   try {
     const response = await fetch(url, { cache, signal: attempt.signal });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return (await Promise.all([count(response.clone().body), read(response)]))[1];
+    return await read(response, onChunk);
   } catch (error) {
     attempt.signal.throwIfAborted();
     throw error;
@@ -75,8 +79,53 @@ export async function fetchOnce<Value>(
   }
 }
 
-export async function readBytes(response: Response): Promise<Bytes> {
-  return new Uint8Array(await response.arrayBuffer());
+/** For what must have the response itself. The chunks are counted on a copy. */
+export function counted<Value>(use: (response: Response) => Promise<Value>): Read<Value> {
+  return async (response, onChunk) => {
+    const count = async () => {
+      const reader = response.clone().body?.getReader();
+      for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+        onChunk(part.value.length);
+      }
+    };
+    return (await Promise.all([count(), use(response)]))[1];
+  };
+}
+
+export const readBytes: Read<Bytes> = counted(
+  async (response) => new Uint8Array(await response.arrayBuffer()),
+);
+
+/** Reads straight into one buffer, which takes a third of the CPU time of `readBytes`. */
+export function readExactly(length: number): Read<Bytes> {
+  return async (response, onChunk) => {
+    const reader = inPlaceReader(response);
+    if (!reader) return ofLength(length, await readBytes(response, onChunk));
+    let [buffer, filled] = [new ArrayBuffer(length), 0];
+    while (filled < length) {
+      const { value, done } = await reader.read(new Uint8Array(buffer, filled));
+      if (done) throw new WrongFile();
+      // Each read moves the memory to a new ArrayBuffer.
+      [buffer, filled] = [value.buffer, filled + value.length];
+      onChunk(value.length);
+    }
+    if (!(await reader.read(new Uint8Array(1))).done) throw new WrongFile();
+    return new Uint8Array(buffer);
+  };
+}
+
+export function ofLength(length: number, bytes: Bytes): Bytes {
+  if (bytes.length !== length) throw new WrongFile();
+  return bytes;
+}
+
+/** Safari and older versions of Chrome have none. */
+function inPlaceReader(response: Response): ReadableStreamBYOBReader | undefined {
+  try {
+    return response.body?.getReader({ mode: "byob" });
+  } catch {
+    return undefined;
+  }
 }
 
 /** `hint` says what to do if the connection is not to blame. */

@@ -86,7 +86,8 @@ async function loadPack(
   signal: AbortSignal,
 ): Promise<Bytes> {
   const source = given ?? "everyday";
-  if (!isAddress(source)) return readBytes(new Response(source as BodyInit));
+  if (!isAddress(source))
+    return new Uint8Array(await new Response(source as BodyInit).arrayBuffer());
   const builtIn = Object.hasOwn(manifest.packs, String(source)) && manifest.packs[String(source)];
   if (builtIn) return assets.download(builtIn);
   const names = Object.keys(manifest.packs).join(" and ");
