@@ -69,6 +69,9 @@ def test_the_live_page_tracks_a_camera_the_sample_and_a_rule(firefox, site_url):
     firefox.send("browsingContext.navigate", context=firefox.tab, url=site_url, wait="complete")
     firefox.run("await studio.next('hands', { count: 0 })")
     assert firefox.run("return cue.stream.active && Boolean(navigator.serviceWorker.controller)")
+    downloads = firefox.run("return performance.getEntries().map(({ name }) => name).join()")
+    assert "/snapshot." in downloads
+    assert "/site-packages." not in downloads
 
     firefox.run("""
         document.getElementById("use-sample").click();

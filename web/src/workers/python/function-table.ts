@@ -21,5 +21,7 @@ export function findExportSlots(instance: WebAssembly.Instance): ExportSlots {
 
 export function fillExportSlots(instance: WebAssembly.Instance, slots: ExportSlots): void {
   const [table, exported] = [functionTable(instance), Object.values(instance.exports)];
+  const keepsIdentity = slots.slice(0, 1).every(([index, at]) => table.get(at) === exported[index]);
+  if (keepsIdentity) return;
   for (const [index, slot] of slots) table.set(slot, exported[index]);
 }

@@ -25,17 +25,18 @@ type Libraries = PythonRuntime["libraries"];
 /** `avoidWasmGc` is read by a line that scripts/bundle.mjs adds to Pyodide. */
 type Config = PyodideConfig & { avoidWasmGc?: boolean };
 
+type Range = [start: number, end: number];
+
 /** A snapshot is this as a line of JSON, then the bytes of the runs. */
 interface Header {
   exportSlots: ExportSlots;
   layout: string;
   references: unknown;
   memoryBytes: number;
-  runs: [start: number, end: number][];
+  runs: Range[];
+  /** Of the memory that linking fills and the runs leave alone. */
+  inherited: number;
 }
-
-/** Puts back the memory of before any code ran, which is the same everywhere. Skips the stack. */
-type Reset = (memory: Bytes) => void;
 
 type Instantiate = (
   imports: object,
@@ -79,8 +80,11 @@ export async function makeSnapshot(
       exportSlots = findExportSlots(instance);
     },
     onLinked(emscripten, instance) {
-      const [reset, layout] = [remember(emscripten), layoutOf(emscripten, instance)];
-      save = () => changedMemory(emscripten, reset, { exportSlots, layout });
+      const [linked, layout] = [
+        emscripten.HEAPU8.slice(0, emscripten._sbrk(0)),
+        layoutOf(emscripten, instance),
+      ];
+      save = () => changedMemory(emscripten, linked, { exportSlots, layout });
     },
   });
   prepare(pyodide);
@@ -94,17 +98,17 @@ export function loadSnapshot(
   snapshot: Bytes,
 ): Promise<PyodideAPI> {
   const [header, body] = headerAndBody<Header>(snapshot);
-  let reset: Reset | undefined;
+  let linkedBytes: number | undefined;
   const loading = { ...config, _loadSnapshot: snapshot };
   return loadLinked(loading, libraries, {
     onInstantiated: (instance) => fillExportSlots(instance, header.exportSlots),
     onLinked(emscripten, instance) {
-      if (layoutOf(emscripten, instance) === header.layout) reset = remember(emscripten);
+      if (layoutOf(emscripten, instance) === header.layout) linkedBytes = emscripten._sbrk(0);
     },
     onCreated(emscripten) {
       emscripten.API.restoreSnapshot = () => {
-        if (!reset) throw new Error("The snapshot does not fit this engine.");
-        return restore(emscripten, reset, header, body);
+        if (linkedBytes && restore(emscripten, linkedBytes, header, body)) return header.references;
+        throw new Error("The snapshot does not fit this engine.");
       };
     },
   });
@@ -160,29 +164,20 @@ function link(emscripten: Emscripten, libraries: Libraries): void {
 /** The ends of the function table and the heap, and a checksum of every linked address. */
 function layoutOf(emscripten: Emscripten, instance: WebAssembly.Instance): string {
   const addresses = Object.values(emscripten.GOT).map((address): number => address.value);
-  const checksum = addresses.reduce((sum, address) => (Math.imul(sum, 31) + address) | 0, 0);
-  return [functionTable(instance).length, emscripten._sbrk(0), checksum].join();
-}
-
-function remember(emscripten: Emscripten): Reset {
-  const heapStart = emscripten._emscripten_stack_get_base();
-  const data = emscripten.HEAPU8.slice(0, emscripten._emscripten_stack_get_end());
-  const heap = emscripten.HEAPU8.slice(heapStart, emscripten._sbrk(0));
-  return (memory) => {
-    memory.fill(0, heapStart, emscripten._sbrk(0)).set(heap, heapStart);
-    memory.set(data);
-  };
+  return [functionTable(instance).length, emscripten._sbrk(0), extendChecksum(0, addresses)].join();
 }
 
 function changedMemory(
   emscripten: Emscripten,
-  reset: Reset,
+  linked: Bytes,
   linking: Pick<Header, "exportSlots" | "layout">,
 ): Blob {
   const references = emscripten.API.serializeHiwireState();
-  const [memory, untouched] = [emscripten.HEAPU8, emscripten.HEAPU8.slice()];
-  reset(untouched);
-  const runs: Header["runs"] = [];
+  const [memory, untouched] = [emscripten.HEAPU8, new Uint8Array(emscripten.HEAPU8.length)];
+  untouched.set(linked);
+  const [stackStart, stackEnd] = stackOf(emscripten);
+  untouched.set(memory.subarray(stackStart, stackEnd), stackStart);
+  const runs: Range[] = [];
   for (let start = 0; start < memory.length; start += BLOCK) {
     const block = memory.subarray(start, start + BLOCK);
     if (block.every((byte, index) => byte === untouched[start + index])) continue;
@@ -190,24 +185,56 @@ function changedMemory(
     if (last?.[1] === start) last[1] += BLOCK;
     else runs.push([start, start + BLOCK]);
   }
-  const header: Header = { ...linking, references, memoryBytes: memory.length, runs };
+  const inherited = inheritedChecksum(emscripten, linked.length, runs);
+  const header: Header = { ...linking, references, memoryBytes: memory.length, runs, inherited };
   return new Blob([JSON.stringify(header), "\n", ...runs.map((run) => memory.subarray(...run))]);
 }
 
-function restore(emscripten: Emscripten, reset: Reset, header: Header, body: Bytes): unknown {
+/** False if starting up has changed memory here that it left alone in the build. */
+function restore(
+  emscripten: Emscripten,
+  linkedBytes: number,
+  header: Header,
+  body: Bytes,
+): boolean {
   // Whether Python can call C through a fast trampoline depends on the browser.
   const trampolineOffset = emscripten.HEAP32[emscripten.__PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET / 4];
   const trampolineIndex = (emscripten.__PyRuntime + Number(trampolineOffset)) / 4;
   const trampoline = Number(emscripten.HEAP32[trampolineIndex]);
 
+  if (inheritedChecksum(emscripten, linkedBytes, header.runs) !== header.inherited) return false;
   emscripten.growMemory(header.memoryBytes);
   const memory = emscripten.HEAPU8;
-  reset(memory);
+  memory.fill(0, linkedBytes, emscripten._sbrk(0));
   let offset = 0;
   for (const [start, end] of header.runs) {
     memory.set(body.subarray(offset, offset + end - start), start);
     offset += end - start;
   }
   emscripten.HEAP32[trampolineIndex] = trampoline;
-  return header.references;
+  return true;
+}
+
+function stackOf(emscripten: Emscripten): Range {
+  return [emscripten._emscripten_stack_get_end(), emscripten._emscripten_stack_get_base()];
+}
+
+/** Checking this memory is several times quicker than keeping a copy to put it back from. */
+function inheritedChecksum(emscripten: Emscripten, linkedBytes: number, runs: Range[]): number {
+  const skipped = [...runs, stackOf(emscripten)].sort(([first], [second]) => first - second);
+  let [checksum, position] = [0, 0];
+  for (const [start, end] of [...skipped, [linkedBytes, linkedBytes] as Range]) {
+    const words = emscripten.HEAP32.subarray(position / 4, Math.min(start, linkedBytes) / 4);
+    checksum = extendChecksum(checksum, words);
+    position = Math.max(position, end);
+  }
+  return checksum;
+}
+
+function extendChecksum(checksum: number, values: ArrayLike<number>): number {
+  let sum = checksum;
+  for (let index = 0; index < values.length; index++) {
+    sum = (Math.imul(sum, 31) + (values[index] as number)) | 0;
+  }
+  return sum;
 }
