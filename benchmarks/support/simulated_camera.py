@@ -14,7 +14,7 @@ from handcue.core.detection import networks
 from handcue.core.detection.crops import PALM_SCALE, PALM_SHIFT, Crop, released_crop
 from handcue.core.detection.keypoints import DEPTH_SCALE, crop_distance
 from handcue.core.detection.palms import IS_POSITION, anchor_centers_px
-from handcue.core.detection.requests import Request, drive
+from handcue.core.detection.requests import GLANCE, Request, drive
 from handcue.core.engine import Engine
 from handcue.core.options import Options
 from handcue.core.pose import MIDDLE_KNUCKLE, Floats, HandPose
@@ -76,7 +76,7 @@ class SimulatedCamera:
             self._pending = Pending(self._frames + self._late_frames, request, output)
             self._deliver_due()
         steps = self.engine.track(*self.size, self.timestamp_ms)
-        return drive(steps, lambda request: self.locate(request, hands))
+        return drive(steps, lambda request: self._answer(request, hands))
 
     def hold(self, duration_ms: float, *hands: HandPose) -> list[Event]:
         frames = range(round(duration_ms / FRAME_MS))
@@ -96,6 +96,10 @@ class SimulatedCamera:
                 rows[anchor] = (3, *values.ravel() - np.tile(anchors_px[anchor], 9) * IS_POSITION)
         return rows.ravel()
 
+    def glance(self, request: Request, hands: Sequence[HandPose]) -> Floats:
+        """Black, in which no hand can be carried, so that each frame gets a network."""
+        return np.zeros(3 * request.input_px**2)
+
     def locate(self, request: Request, hands: Sequence[HandPose]) -> Floats:
         has_latent = request.network == networks.JOINT_WEB.name
         output = np.zeros((networks.LATENT if has_latent else networks.WORLD).stop)
@@ -112,6 +116,9 @@ class SimulatedCamera:
             output[networks.WORLD] = (hand.world_m @ request.crop.rotation_matrix().T).ravel()
             output[networks.PRESENCE], output[networks.HANDEDNESS] = 0.99, hand.right_probability
         return output
+
+    def _answer(self, request: Request, hands: Sequence[HandPose]) -> Floats:
+        return (self.glance if request.network == GLANCE else self.locate)(request, hands)
 
     def _deliver_due(self) -> None:
         if self._pending and self._pending.due_frame <= self._frames:

@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 
 from handcue.core.detection.crops import Crop
-from handcue.core.detection.requests import Outcome, Request, Steps, drive
+from handcue.core.detection.requests import GLANCE, Outcome, Request, Steps, drive
 from handcue.core.pose import Floats
 from handcue.native.assets import model_path
 from handcue.native.pixels import Pixels, cut_crop
@@ -58,6 +58,8 @@ class Host:
         return drive(steps, lambda request: self.infer(request, picture))
 
     def infer(self, request: Request, picture: Picture) -> Floats:
+        if request.network == GLANCE:
+            return picture.tensor(request).ravel()
         session = self._sessions.get(request.network) or self._load(request.network)
         output: Floats = session.run(None, {"image": picture.tensor(request)})[0].ravel()
         return output

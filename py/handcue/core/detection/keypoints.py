@@ -40,6 +40,7 @@ class FoundHand:
     next_crop: Crop  # the crop that these landmarks call for
     error: float = 0.0  # how far off the landmarks probably are, in hand diagonals
     zoom: float = 1.0  # on `next_crop`, for a pose that is seen better in another framing
+    is_carried: bool = False  # moved along from an earlier frame, with no network
     foreground: float = 1.0  # the probability that the hand is gesturing, not idle
 
     @property

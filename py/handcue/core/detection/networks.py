@@ -65,17 +65,19 @@ class NetworkSet:
     still_detector: DetectorNetwork
     # Takes over the hands that are too hard for `keypoints`. A browser loads it late.
     large_keypoints: KeypointNetwork | None = KEYPOINTS_FULL
+    # Whether a hand that has kept its shape skips the network. On a GPU the check costs more.
+    carries_still_hands: bool = False
 
     def using(self, use: LargeNetworkUse) -> "NetworkSet":
         if use == "never":
             is_only_one = self.keypoints is self.large_keypoints
             return self if is_only_one else replace(self, large_keypoints=None)
         if use == "always" and self.large_keypoints:
-            return replace(self, keypoints=self.large_keypoints)
+            return replace(self, keypoints=self.large_keypoints, carries_still_hands=False)
         return self
 
 
 NETWORKS: dict[Quality, NetworkSet] = {
-    "fast": NetworkSet(JOINT_WEB, DETECTOR_WEB, PALM_LITE),
+    "fast": NetworkSet(JOINT_WEB, DETECTOR_WEB, PALM_LITE, carries_still_hands=True),
     "accurate": NetworkSet(KEYPOINTS_FULL, PALM_FULL, PALM_FULL),
 }

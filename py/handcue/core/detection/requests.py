@@ -7,6 +7,9 @@ from handcue.core.detection.crops import Crop
 from handcue.core.detection.networks import DetectorNetwork, KeypointNetwork
 from handcue.core.pose import Floats
 
+# No network: the answer to a request for it is the input that a network would get.
+GLANCE = "glance"
+
 
 class Request(NamedTuple):
     """Run `network` on `crop`, resampled to `input_px`."""

@@ -4,15 +4,18 @@ import math
 from dataclasses import replace
 
 from handcue.core.detection.crops import Crop
-from handcue.core.detection.keypoints import FoundHand, crop_distance
+from handcue.core.detection.keypoints import FoundHand, crop_distance, landmark_error
 from handcue.core.pose import Floats, HandPose
 from handcue.core.tracking.smoothing import LandmarkFilter, blend
+from handcue.core.tracking.stillness import GLANCE_ZOOM, Glance, Keyframe
 
 LONGEST_PREDICTION_MS = 200.0
 # Distances are in crop sizes.
 MIN_PREDICTED_MOVE = 0.04  # less is jitter, which prediction would amplify
+MAX_GLANCED_MOVE = 0.05  # a hand that moves further in a frame is blurred
 STOPPED_DISTANCE = 0.25
 HANDEDNESS_MISMATCH_DISTANCE = 1.0
+SETTLED_ERROR = 0.04  # in hand diagonals
 HANDEDNESS_CUTOFF_HZ = 0.8
 ERROR_CUTOFF_HZ = 0.5
 HANDOVER_FADE_S, HANDOVER_MS = 0.08, 400.0
@@ -29,16 +32,35 @@ class Track:
         self._velocity_px_ms = (0.0, 0.0)
         self._filter: LandmarkFilter | None = None
         self._elapsed_s = 0.0
+        self._keyframe: Keyframe | None = None
+        self._glance: Glance | None = None  # of this frame, if a network has to see it
         # How far the network before this one put the image and world landmarks from this one's.
         self._handover_gaps: tuple[Floats, Floats] | None = None
 
     def expected_crop(self, now_ms: float) -> Crop:
         x, y, size, rotation = self._crop
-        ahead_ms = min(now_ms - self.seen_ms, LONGEST_PREDICTION_MS)
-        dx, dy = self._velocity_px_ms[0] * ahead_ms, self._velocity_px_ms[1] * ahead_ms
+        dx, dy = self._expected_move(now_ms)
         if math.hypot(dx, dy) < MIN_PREDICTED_MOVE * size:
             return self._crop
         return Crop(x + dx, y + dy, size, rotation)
+
+    def glance_crop(self, now_ms: float) -> Crop | None:
+        """None if the hand is lost, or too fast to be carried."""
+        dx, dy = self._expected_move(now_ms)
+        if self.missed_ms is not None or math.hypot(dx, dy) > MAX_GLANCED_MOVE * self._crop.size_px:
+            return None
+        if self._keyframe and not self._keyframe.is_fresh(now_ms):
+            self._keyframe = None
+        x, y, size, rotation = (
+            self._keyframe.crop if self._keyframe else self._crop.zoomed(GLANCE_ZOOM)
+        )
+        return Crop(x + dx, y + dy, size, rotation)
+
+    def carried(self, glance: Glance) -> FoundHand | None:
+        """The hand in this frame, if the glance shows that it has kept its shape."""
+        hand = self._keyframe.carry(glance) if self._keyframe else None
+        self._glance = None if hand else glance
+        return hand
 
     def mismatch(self, hand: FoundHand, now_ms: float) -> float:
         sides = abs(hand.pose.right_probability - self.right_probability)
@@ -60,6 +82,8 @@ class Track:
         self._fade_handover(hand, (speed_x * elapsed_ms, speed_y * elapsed_ms, 0.0))
         if not hand.error:  # the large network's doubt is measured only now and then
             hand.error = self.hand.error * (1 - blend(ERROR_CUTOFF_HZ, self._elapsed_s))
+        if not hand.is_carried:
+            self._note_keyframe(hand, now_ms)
         change = hand.pose.right_probability - self.right_probability
         self.right_probability += change * blend(HANDEDNESS_CUTOFF_HZ, self._elapsed_s)
         self.hand, self._crop, self.seen_ms, self.missed_ms = hand, crop, now_ms, None
@@ -85,6 +109,18 @@ class Track:
         x, y, size, rotation = self._crop
         self._crop = Crop(x * across, y * down, size * math.sqrt(across * down), rotation)
         self._velocity_px_ms, self._filter, self._handover_gaps = (0.0, 0.0), None, None
+        self._keyframe = None
+
+    def _expected_move(self, now_ms: float) -> tuple[float, float]:
+        ahead_ms = min(now_ms - self.seen_ms, LONGEST_PREDICTION_MS)
+        return self._velocity_px_ms[0] * ahead_ms, self._velocity_px_ms[1] * ahead_ms
+
+    def _note_keyframe(self, hand: FoundHand, now_ms: float) -> None:
+        """A pose that is still finding its crop is not worth keeping."""
+        glance, self._glance, self._keyframe = self._glance, None, None
+        moved = landmark_error(self.hand.pose.landmarks_px, hand.pose.landmarks_px)
+        if glance and self.missed_ms is None and moved < SETTLED_ERROR:
+            self._keyframe = Keyframe(hand, glance, now_ms)
 
     def _fade_handover(self, hand: FoundHand, moved_px: tuple[float, float, float]) -> None:
         """Two networks never quite agree, so a change between them would show as a jump."""

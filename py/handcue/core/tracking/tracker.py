@@ -14,6 +14,7 @@ from handcue.core.detection.palms import Palm
 from handcue.core.detection.requests import Steps
 from handcue.core.tracking.handover import Handover
 from handcue.core.tracking.new_hands import NEW_HAND_PRESENCE, find_new_hands
+from handcue.core.tracking.stillness import glance_at
 from handcue.core.tracking.track import Track
 
 RETRY_MS = 200.0  # how long the place of a lost hand is looked at
@@ -35,7 +36,10 @@ class Tracker:
         """Finds the tracked hands in a new frame, and new ones at `palms`."""
         usual, large = networks.keypoints, networks.large_keypoints or networks.keypoints
         easy, hard, guesses = [], [], []
+        carried = (yield from self._carry(now_ms)) if networks.carries_still_hands else {}
         for track in self.tracks:
+            if track in carried:
+                continue
             crop = track.expected_crop(now_ms)
             if track.missed_ms is not None:
                 if now_ms - track.missed_ms < RETRY_MS:
@@ -55,6 +59,7 @@ class Tracker:
         hands += yield from _find_again(hard, large)
         if hard:
             hands = yield from self._handover.review(hands, networks, now_ms)
+        hands += carried.values()
         if guesses or palms:
             hands += yield from find_new_hands([*guesses, *palms], hands, usual, large)
         return self.assign(without_duplicates(hands) if len(hands) > 1 else hands, now_ms)
@@ -84,6 +89,12 @@ class Tracker:
         new = [Track(next(self._ids), hand, now_ms) for hand in unclaimed.values()]
         self.tracks = kept + new
         return visible + new
+
+    def _carry(self, now_ms: float) -> Steps[dict[Track, FoundHand]]:
+        """The hands that need no network in this frame."""
+        crops = {track: crop for track in self.tracks if (crop := track.glance_crop(now_ms))}
+        glances = zip(crops, (yield from glance_at(list(crops.values()))), strict=True)
+        return {track: hand for track, glance in glances if (hand := track.carried(glance))}
 
 
 def _find_again(
