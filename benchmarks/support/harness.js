@@ -1,7 +1,5 @@
 // The page side of the browser benchmarks. Both contestants get the same calls.
 
-const FRAME_MS = 33;
-
 const contestants = {
   async handcue(options) {
     const { createRecognizer } = await import("./handcue/handcue.js");
@@ -28,15 +26,23 @@ const contestants = {
 
 let contestant;
 let frames = [];
+let frameMs = 33;
 let clockMs = 0;
 let position = 0;
 
 const fetchBlob = async (url) => (await fetch(url)).blob();
 
 globalThis.harness = {
-  async loadClip(name, count) {
-    const load = async (_, index) => createImageBitmap(await fetchBlob(`${name}/${index}.jpg`));
+  /** With `asCamera`, the frames are 640 x 480 in a camera's own format, and not bitmaps. */
+  async loadClip(name, count, intervalMs = 33, asCamera = false) {
+    const load = async (_, index) => {
+      if (!asCamera) return createImageBitmap(await fetchBlob(`${name}/${index}.jpg`));
+      const planes = await (await fetchBlob(`${name}/${index}.i420`)).arrayBuffer();
+      const layout = { format: "I420", codedWidth: 640, codedHeight: 480, timestamp: 0 };
+      return new VideoFrame(planes, layout);
+    };
     frames = await Promise.all(Array.from({ length: count }, load));
+    frameMs = intervalMs;
   },
 
   async create(name, options) {
@@ -56,11 +62,11 @@ globalThis.harness = {
     const [timesMs, hands] = [[], []];
     const startMs = performance.now();
     for (let played = 0; played < count; played++) {
-      const waitMs = startMs + played * FRAME_MS - performance.now();
+      const waitMs = startMs + played * frameMs - performance.now();
       if (paced && waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
       const last = frames.length - 1;
       const frame = frames[last - Math.abs((position++ % (2 * last)) - last)];
-      clockMs += FRAME_MS;
+      clockMs += frameMs;
       const handedMs = performance.now();
       hands.push(await contestant.track(frame, clockMs));
       timesMs.push(performance.now() - handedMs);

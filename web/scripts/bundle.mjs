@@ -40,7 +40,6 @@ async function bundle(entryPoints, options = {}) {
 const workerNames = [
   "brotli",
   "python/python",
-  "inference/probe",
   "inference/wasm",
   "inference/webgl",
   "inference/webgpu",

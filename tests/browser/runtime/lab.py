@@ -1,9 +1,11 @@
 """A blank page that drives `createRecognizer`."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import Error
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -66,8 +68,15 @@ class Lab:
         return self.run(f"async given => failure({call})", argument)
 
     def worker(self, role):
-        names = {worker.evaluate("self.name"): worker for worker in self.page.workers}
-        return names[f"handcue-{role}"]
+        """Some start only after the first result."""
+        deadline_s = time.monotonic() + 60
+        while True:
+            for worker in self.page.workers:
+                with suppress(Error):  # it may be one that is being replaced
+                    if worker.evaluate("self.name") == f"handcue-{role}":
+                        return worker
+            assert time.monotonic() < deadline_s
+            self.page.wait_for_timeout(50)
 
     def recovery(self):
         self.page.wait_for_function("() => recoveries.length")

@@ -1,14 +1,16 @@
 """The real networks on each backend. A software GPU shows that they are right, not fast."""
 
 import shutil
+import time
 from contextlib import contextmanager
 
 import pytest
 
+from handcue import Recognizer
 from handcue.core.detection.networks import KEYPOINTS_FULL, NETWORKS
 from tests.browser.conftest import TIMEOUT_MS
 from tests.browser.page.studio import documented_csp
-from tests.browser.runtime.lab import Lab, assert_same_hands, gestures
+from tests.browser.runtime.lab import Lab, assert_same_hands, events, gestures
 
 SOFTWARE_GPU = (
     "--enable-unsafe-swiftshader",
@@ -30,7 +32,7 @@ LOSE_THE_GPU = {
     }""",
 }
 COUNT_GPU_CALLS = """() => {
-    self.calls = { buffers: 0, pixels: 0, dispatches: 0 };
+    self.calls = { dispatches: 0, submits: 0, readbacks: 0, frameCopies: 0 };
     const count = (prototype, method, kind) => {
         const original = prototype[method];
         prototype[method] = function (...args) {
@@ -38,18 +40,19 @@ COUNT_GPU_CALLS = """() => {
             return original.apply(this, args);
         };
     };
-    count(GPUBuffer.prototype, "mapAsync", "buffers");
     count(GPUComputePassEncoder.prototype, "dispatchWorkgroups", "dispatches");
-    count(OffscreenCanvasRenderingContext2D.prototype, "getImageData", "pixels");
+    count(GPUQueue.prototype, "submit", "submits");
+    count(GPUBuffer.prototype, "mapAsync", "readbacks");
+    count(GPUQueue.prototype, "copyExternalImageToTexture", "frameCopies");
 }"""
-
-REPORT_TIMINGS = """{
-    const [send, channel] = [self.postMessage, new BroadcastChannel("timings")];
-    self.postMessage = (reply, ...rest) => {
-        if (Number.isFinite(reply.value)) channel.postMessage(reply.value);
-        send(reply, ...rest);
-    };
+POSE_AS_HARDWARE = "() => { navigator.gpu.requestAdapter = async () => ({ info: {} }) }"
+# The answer to a timing is the only finite number that a network worker sends.
+QUICK_PASSES = """{
+    const send = self.postMessage;
+    self.postMessage = (reply, ...rest) =>
+        send(Number.isFinite(reply.value) ? { ...reply, value: 0.01 } : reply, ...rest);
 }"""
+REMEMBERED = "localStorage['handcue-backend-fast']?.split('\\n')[0]"
 
 
 @pytest.fixture(scope="module")
@@ -92,48 +95,82 @@ def test_auto_never_takes_a_software_gpu_and_fetches_only_what_it_uses(on_wasm):
     assert not [url for url in requests if "webg" in url.rsplit("/", 1)[1]]
 
 
-@pytest.mark.parametrize("backend", ["webgpu", "webgl"])
-def test_a_gpu_agrees_with_wasm_and_recovers_from_its_loss(open_lab, on_wasm, backend):
+def assert_recovery_from_a_lost_gpu(lab, backend, worker):
+    worker.evaluate(LOSE_THE_GPU[backend])
+    assert lab.film("ThumbUp.jpg", 1)[0]["dropped"]
+    assert lab.recovery()["backend"] == "wasm"
+    assert gestures(lab.film("Victory.jpg", 1)[0]) == ["Victory"]
+
+
+def test_webgl_agrees_with_wasm_and_recovers_from_its_loss(open_lab, on_wasm):
     with open_lab() as lab:
         lab.page.context.route("**/keypoints-full*", lambda route: route.abort())
-        assert lab.start(backend=backend, maxHands=1) == backend
-        worker = lab.worker("keypoints")
-        lab.film("Victory.jpg", 1)
-        worker.evaluate(COUNT_GPU_CALLS)
-        assert_same_hands(lab.film("Victory.jpg", 1)[0], on_wasm[1][1], 0.005)
-        if backend == "webgpu":
-            assert worker.evaluate("calls") == {"buffers": 1, "pixels": 0, "dispatches": 142}
-
-        worker.evaluate(LOSE_THE_GPU[backend])
-        assert lab.film("Victory.jpg", 1)[0]["dropped"]
-        assert lab.recovery()["backend"] == "wasm"
-        assert gestures(lab.film("Victory.jpg", 1)[0]) == ["Victory"]
+        assert lab.start(backend="webgl", maxHands=1) == "webgl"
+        assert_same_hands(lab.film("Victory.jpg", 2)[1], on_wasm[1][1], 0.005)
+        assert_recovery_from_a_lost_gpu(lab, "webgl", lab.worker("keypoints"))
 
 
-def test_webgpu_moves_over_to_the_large_network(open_lab, on_wasm):
+def test_webgpu_by_name_agrees_with_python(open_lab, photos_dir):
     with open_lab() as lab:
-        lab.start(backend="webgpu", maxHands=1)
-        result = lab.film_until_network("Victory.jpg", KEYPOINTS_FULL.name)
-        assert_same_hands(result, on_wasm[1][1], 0.03)
+        assert lab.start(backend="webgpu", maxHands=1) == "webgpu"
+        photo = Recognizer(max_hands=1).recognize(photos_dir / "Victory.jpg")
+        assert_same_hands(lab.recognize("Victory.jpg"), photo.to_dict(), 0.01)
 
 
-def test_auto_falls_back_from_a_slow_gpu(open_lab):
+def film_until(lab, condition, name="Victory.jpg"):
+    results, deadline_s = [], time.monotonic() + 300
+    while not lab.run(condition):
+        assert time.monotonic() < deadline_s
+        results += lab.film(name, 1)
+        lab.page.wait_for_timeout(500)
+    return results
+
+
+def test_auto_moves_to_a_faster_gpu_with_no_event_and_runs_all_hands_in_one_go(
+    open_lab, photos_dir
+):
     with open_lab() as lab:
-        posing_as_hardware = "navigator.gpu.requestAdapter = async () => ({ info: {} });"
-        lab.patch_worker("probe", posing_as_hardware)
-        lab.patch_worker("webgpu", REPORT_TIMINGS)
-        lab.run("""() => {
-            Object.assign(window, { timings: [], channel: new BroadcastChannel("timings") });
-            channel.onmessage = ({ data }) => timings.push(data);
-        }""")
-        assert lab.start() == "wasm"
-        # A pass is timed only once the GPU has given the known answers, so it was just too slow.
-        assert any(pass_ms > 12 for pass_ms in lab.run("timings"))
+        lab.run(POSE_AS_HARDWARE)
+        lab.patch_worker("webgpu", QUICK_PASSES)
+        assert lab.start(smoothing=False) == "wasm"
+        assert not lab.downloaded("ort-webgpu")
+        assert len(events(lab.film("two-hands.jpg", 10))) == 2
+        results = film_until(lab, "recognizer.backend == 'webgpu'", "two-hands.jpg")
+        lab.worker("gpu").evaluate(COUNT_GPU_CALLS)
+        results += lab.film("two-hands.jpg", 1, sample=True)
+        calls = lab.worker("gpu").evaluate("calls")
+        print(calls)
+        assert 40 < calls.pop("dispatches") <= 70
+        assert calls == {"submits": 1, "readbacks": 1, "frameCopies": 0}
+        assert events(results) == []
+        assert all({hand["id"] for hand in result["hands"]} == {1, 2} for result in results)
+        assert {hand["sample"]["network"] for hand in results[-1]["hands"]} == {KEYPOINTS_FULL.name}
+        in_python = Recognizer(quality="accurate").recognize(photos_dir / "two-hands.jpg")
+        assert_same_hands(results[-1], in_python.to_dict(), 0.015)
+        assert lab.run(REMEMBERED) == "webgpu"
+        assert_recovery_from_a_lost_gpu(lab, "webgpu", lab.worker("gpu"))
+
+
+def test_auto_stays_off_a_slower_gpu_and_remembers_it(open_lab):
+    with open_lab() as lab:
+        lab.run(POSE_AS_HARDWARE)
+        lab.start(maxHands=1)
+        film_until(lab, REMEMBERED)
+        assert (lab.run(REMEMBERED), lab.run("recognizer.backend")) == ("wasm", "wasm")
+        assert lab.downloaded("ort-webgpu")
+
+        lab.run("recognizer.close()")
+        lab.requests.clear()
+        lab.start(maxHands=1)
+        while not lab.downloaded(f"{KEYPOINTS_FULL.name}-wasm"):
+            lab.film("Victory.jpg", 1)
+        lab.page.wait_for_timeout(3000)
+        assert not [url for url in lab.requests if "webgpu" in url]
 
 
 def test_a_gpu_that_computes_nonsense_is_refused(open_lab):
     with open_lab() as lab:
-        lab.patch_worker("webgpu", "GPUQueue.prototype.copyExternalImageToTexture = () => {};")
+        lab.patch_worker("webgpu", "GPUComputePassEncoder.prototype.dispatchWorkgroups = () => {};")
         error = lab.failure("start({ backend: 'webgpu' })")
         assert error["code"] == "unsupported"
         assert "wrong answers" in error["message"]

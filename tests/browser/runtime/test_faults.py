@@ -131,23 +131,22 @@ COUNT_FRAMES = """{
 
 def test_no_video_frame_is_left_open(lab):
     lab.run(f"() => {COUNT_FRAMES}")
-    for name in ("python", "wasm"):
-        lab.patch_worker(name, COUNT_FRAMES)
+    lab.patch_worker("python", COUNT_FRAMES)
     lab.start()
     lab.film("ThumbUp.jpg", 30)
     lab.run("bitmap('Victory.jpg').then(frame => Promise.all([1, 2, 3].map(() => step(frame))))")
     # With the stream forgotten, this frame waits for the detector, and so for any earlier search.
     lab.run("recognizer.reset()")
     lab.film("ThumbUp.jpg", 1)
-    for thread in (lab.page, *map(lab.worker, ("python", "keypoints", "detector"))):
+    for thread in (lab.page, lab.worker("python")):
         counts = thread.evaluate("frameCounts()")
         assert counts["seen"] > 0
         assert counts["open"] == 0
 
-    lab.worker("keypoints").evaluate("""() => {
+    lab.worker("python").evaluate("""() => {
         OffscreenCanvasRenderingContext2D.prototype.getImageData = () => { throw new Error("no"); };
-        const send = MessagePort.prototype.postMessage;
-        MessagePort.prototype.postMessage = function (reply, ...rest) {
+        const send = self.postMessage;
+        self.postMessage = function (reply, ...rest) {
             if (reply.error) reply.error[1] = `${frameCounts().open} open`;
             send.call(this, reply, ...rest);
         };

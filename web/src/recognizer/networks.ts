@@ -1,153 +1,210 @@
-/** Chooses a backend, and starts the keypoint and detector workers on it. */
+/** The network workers: one until the first result, and then those that make frames faster. */
 
 import { asHandcueError, HandcueError } from "../shared/errors.js";
-import type { Network } from "../shared/manifest.js";
-import type { NetworkWorker, ProbeWorker } from "../shared/protocol.js";
+import type { Manifest, Network } from "../shared/manifest.js";
+import type { Bytes, LargeNetworkUse, PythonWorker } from "../shared/protocol.js";
 import type { Remote } from "../shared/rpc.js";
 import type { Backend, Quality } from "../shared/types.js";
 import { childController } from "./abort.js";
 import { type Assets, manifest } from "./assets.js";
-import { type Supervision, spawn } from "./spawn.js";
+import { type GpuChoice, gpuChoice } from "./gpu-choice.js";
+import { compileRuntime, NetworkRunner, type Runtime, runtimeFiles } from "./network-runner.js";
+import type { Supervision } from "./spawn.js";
 
-/** A GPU that needs longer than this for one hand is no faster than WASM on a laptop. */
-const SLOWEST_GPU_PASS_MS: Record<Quality, number> = { fast: 12, accurate: 40 };
-const TIMED_PASSES = 5;
+const TIMED_PASSES = 7;
 const MAX_THREADS = 4;
-
-export interface Networks {
-  backend: Backend;
-  keypoints: Remote<NetworkWorker>;
-  detector: Remote<NetworkWorker>;
-  /** Downloads and loads the large keypoint network, and gives the worker that runs it. */
-  addLarge(): Promise<Remote<NetworkWorker>>;
-}
+const LARGE_NETWORK_RETRY_MS = 30_000;
 
 export interface NetworkPlan {
   backend: Backend | "auto";
   quality: Quality;
+  /** Resolves once Python can be told of the workers. */
+  python: Promise<Remote<PythonWorker>>;
   /** onnxruntime is downloaded before Pyodide, because it takes longer to start. */
   onRuntimeDownloaded(): void;
 }
 
-export async function startNetworks(
-  assets: Assets,
-  plan: NetworkPlan,
-  supervision: Supervision,
-): Promise<Networks> {
-  const automatic = plan.backend === "auto";
-  const asked = plan.backend === "auto" ? await hardware(assets, supervision) : [plan.backend];
-  for (const backend of asked.filter((each) => each !== "wasm")) {
-    // onnxruntime cannot start twice in one worker, so each attempt gets new ones.
-    const attempt = childController(supervision.signal);
-    let onFailure = (error: HandcueError) => attempt.abort(error);
-    try {
-      const networks = await startOn(backend, assets, plan, {
-        signal: attempt.signal,
-        onFailure: (error) => onFailure(error),
-      });
-      await examine(networks, plan.quality, automatic);
-      onFailure = supervision.onFailure;
-      return networks;
-    } catch (thrown) {
-      attempt.abort(thrown);
-      supervision.signal.throwIfAborted();
-      const error = asHandcueError(thrown);
-      if (automatic) continue;
-      if (error.code === "asset") throw error;
-      throw new HandcueError("unsupported", `Backend ${backend} does not work: ${error.message}`);
-    }
+export class Networks {
+  /** Where a stream's keypoint network runs. */
+  backend: Backend;
+  readonly #assets: Assets;
+  readonly #plan: NetworkPlan;
+  readonly #supervision: Supervision;
+  readonly #set: Manifest["networks"][Quality];
+  readonly #firstBackend: Backend;
+  readonly #threads: number;
+  readonly #runtime: Promise<Runtime>;
+  readonly #first: Promise<NetworkRunner>;
+  readonly #second: Promise<NetworkRunner | undefined>;
+  readonly #added = new Map<string, Promise<void>>();
+  #onFirstResult = () => {};
+  #largeNetworkDueMs = 0;
+  #hasTriedGpu = false;
+
+  constructor(assets: Assets, plan: NetworkPlan, supervision: Supervision) {
+    // WASM starts soonest, so `auto` gives its first results from there.
+    const backend = plan.backend === "auto" ? "wasm" : plan.backend;
+    this.backend = this.#firstBackend = backend;
+    this.#assets = assets;
+    this.#plan = plan;
+    this.#supervision = supervision;
+    this.#set = manifest.networks[plan.quality];
+    this.#threads = backend === "wasm" ? threadCount(assets) : 1;
+    const python = Object.values({ ...manifest.libraries, ...manifest.python });
+    const models = this.#streamNetworks().map(({ files }) => files[backend]);
+    assets.expect([manifest.interpreter, ...python, ...models, ...runtimeFiles(backend)]);
+    this.#runtime = compileRuntime(backend, assets);
+    this.#runtime.then(plan.onRuntimeDownloaded, () => {});
+    this.#first = this.#startRunner("keypoints", this.#threads);
+    this.#second = new Promise<void>((resolve) => {
+      this.#onFirstResult = resolve;
+    })
+      .then(() => this.#startRunner("detector"))
+      .catch((error) => this.#goOnWithout("its second worker", error));
   }
-  return startOn("wasm", assets, plan, supervision);
-}
 
-export async function loadDetector(
-  { backend, detector }: Networks,
-  network: Network,
-  assets: Assets,
-): Promise<void> {
-  const model = await assets.download(network.files[backend]);
-  await detector.call("load", [network, model], [model.buffer]);
-}
+  /** Resolves when a stream can start. */
+  async start(): Promise<void> {
+    try {
+      await Promise.all(this.#streamNetworks().map((network) => this.#add(network)));
+    } catch (thrown) {
+      const error = asHandcueError(thrown);
+      if (this.backend === "wasm" || error.code !== "runtime") throw thrown;
+      const message = `Backend ${this.backend} does not work: ${error.message}`;
+      throw new HandcueError("unsupported", message);
+    }
+    if (this.backend === "webgpu") await this.#useLargeNetwork("always");
+  }
 
-async function hardware(assets: Assets, { signal }: Supervision): Promise<Backend[]> {
-  const probing = childController(signal);
-  const supervision = { signal: probing.signal, onFailure() {} };
-  const backends = await spawn<ProbeWorker>(
-    assets.url(manifest.workers.probe),
-    "probe",
-    supervision,
-  )
-    .then((probe) => probe.call("hardwareBackends", []))
-    .catch(() => []);
-  probing.abort();
-  return backends;
-}
+  async prepareStills(): Promise<void> {
+    await Promise.all([this.#add(this.#set.stillDetector), this.#add(this.#set.keypoints)]);
+  }
 
-async function startOn(
-  backend: Backend,
-  assets: Assets,
-  { quality, onRuntimeDownloaded }: NetworkPlan,
-  supervision: Supervision,
-): Promise<Networks> {
-  const set = manifest.networks[quality];
-  const runtime = backend === "webgl" ? undefined : manifest.onnxruntime[backend];
-  const files = [set.keypoints, set.streamDetector].map((each) => each.files[backend]);
-  if (runtime) files.push(...runtime.binary);
-  const python = Object.values({ ...manifest.libraries, ...manifest.python });
-  assets.expect([manifest.interpreter, ...python, ...files]);
-  // Or the download below would be left to fail with nobody waiting for it.
-  supervision.signal.throwIfAborted();
-  // Each worker imports the glue itself, but only a download here gets past a stall or a cached 404.
-  const compiled =
-    runtime &&
-    Promise.all([assets.compile(...runtime.binary), assets.download(runtime.glue)]).then(
-      ([module]) => ({ module, glueUrl: assets.url(runtime.glue.path).href }),
-    );
-  Promise.resolve(compiled).then(onRuntimeDownloaded, () => {});
+  /** Starts whatever the first result did not have to wait for. */
+  noteResult(isStream: boolean): void {
+    this.#onFirstResult();
+    if (!isStream || performance.now() < this.#largeNetworkDueMs) return;
+    this.#largeNetworkDueMs = Infinity;
+    // It rejects only when the workers are gone, which their supervisor reports.
+    this.#speedUpStream().catch(() => {});
+  }
 
-  const startWorker = async (name: string, threads: number) => {
-    const [worker, ready] = await Promise.all([
-      spawn<NetworkWorker>(assets.url(manifest.workers[backend]), name, supervision),
-      compiled,
+  /** A stream fetches it after its first result, and a photo when it shows a hard hand. */
+  async addLargeNetwork(): Promise<void> {
+    try {
+      await this.#add(this.#set.largeKeypoints);
+    } catch (error) {
+      this.#goOnWithout("its large keypoint network", error);
+      // A download may work next time, but a GPU that computes nonsense will not.
+      const mayPass = error instanceof HandcueError && error.code === "asset";
+      this.#largeNetworkDueMs = mayPass ? performance.now() + LARGE_NETWORK_RETRY_MS : Infinity;
+      if (this.backend !== "webgpu") await this.#useLargeNetwork("never");
+      return;
+    }
+    await this.#useLargeNetwork(this.backend === "webgpu" ? "always" : "when needed");
+  }
+
+  /** On WebGPU the large network costs no more than the small one, so it follows every hand. */
+  #streamNetworks(): Network[] {
+    const { keypoints, largeKeypoints, streamDetector } = this.#set;
+    return [this.#firstBackend === "webgpu" ? largeKeypoints : keypoints, streamDetector];
+  }
+
+  async #speedUpStream(): Promise<void> {
+    const mayTryGpu = this.#plan.backend === "auto" && !this.#hasTriedGpu;
+    this.#hasTriedGpu = true;
+    const choice = mayTryGpu ? await gpuChoice(this.#plan.quality) : undefined;
+    if (choice?.isFaster && (await this.#moveToGpu(choice))) return;
+    await this.addLargeNetwork();
+    if (choice && choice.isFaster === undefined) await this.#moveToGpu(choice);
+  }
+
+  /** Python keeps its hands and open gestures, and just sends their next crops elsewhere. */
+  async #moveToGpu({ isFaster, remember }: GpuChoice): Promise<boolean> {
+    const { keypoints, largeKeypoints } = this.#set;
+    const assets = this.#assets;
+    const trial = childController(this.#supervision.signal);
+    let onFailure = (error: HandcueError) => trial.abort(error);
+    try {
+      const [gpu, model] = await Promise.all([
+        NetworkRunner.start(
+          { name: "gpu", backend: "webgpu", runtime: compileRuntime("webgpu", assets) },
+          assets,
+          { signal: trial.signal, onFailure: (error) => onFailure(error) },
+        ),
+        assets.download(largeKeypoints.files.webgpu),
+      ]);
+      await gpu.load(largeKeypoints, model);
+      if (!isFaster) {
+        const gpuMs = await gpu.passMs(largeKeypoints, TIMED_PASSES);
+        const wasmMs = await (await this.#first).passMs(keypoints, TIMED_PASSES);
+        if (gpuMs >= wasmMs) throw new Error("The GPU is slower than WASM.");
+        remember(true);
+      }
+      onFailure = this.#supervision.onFailure;
+      await gpu.offer(largeKeypoints, await this.#plan.python);
+    } catch (error) {
+      trial.abort(error);
+      this.#supervision.signal.throwIfAborted();
+      // A failed download says nothing about the GPU.
+      if (asHandcueError(error).code !== "asset") remember(false);
+      return false;
+    }
+    this.backend = "webgpu";
+    await this.#useLargeNetwork("always");
+    return true;
+  }
+
+  /** A failure is forgotten, so that a later call tries again. */
+  #add(network: Network): Promise<void> {
+    let added = this.#added.get(network.name);
+    if (!added) {
+      added = this.#load(network);
+      added.catch(() => this.#added.delete(network.name));
+      this.#added.set(network.name, added);
+    }
+    return added;
+  }
+
+  async #load(network: Network): Promise<void> {
+    const backend = this.#firstBackend;
+    // WebGL compiles shaders for seconds, which must not hold up the tracked frames.
+    const isLate = backend === "webgl" && network.name !== this.#set.keypoints.name;
+    const apart = isLate && network === this.#set.largeKeypoints;
+    const [runner, model] = await Promise.all([
+      apart ? this.#startRunner("large-keypoints") : this.#first,
+      this.#assets.download(network.files[backend]),
     ]);
-    await worker.call("start", [ready, threads]);
-    return worker;
-  };
-  const start = async (name: string, network: Network, threads: number, turn?: unknown) => {
-    const [worker, model] = await Promise.all([
-      startWorker(name, threads),
-      assets.download(network.files[backend]),
-      turn,
-    ]);
-    await worker.call("load", [network, model], [model.buffer]);
-    return worker;
-  };
-  const first = start("keypoints", set.keypoints, backend === "wasm" ? threadCount(assets) : 1);
-  // Workers share compiled code, but two that need a function at the same time both compile it.
-  const [keypoints, detector] = await Promise.all([
-    first,
-    start("detector", set.streamDetector, 1, first),
-  ]);
-  const addLarge = async () => {
-    const model = await assets.download(set.largeKeypoints.files[backend]);
-    // A GPU compiles shaders for seconds, which must not hold up the tracked frames.
-    const worker = backend === "wasm" ? keypoints : await startWorker("large-keypoints", 1);
-    await worker.call("load", [set.largeKeypoints, model], [model.buffer]);
-    if (backend !== "wasm") await worker.call("examine", [set.largeKeypoints, 0]);
-    return worker;
-  };
-  return { backend, keypoints, detector, addLarge };
+    await this.#put(runner, network, model);
+    // Two hands run side by side, unless the first worker has the other cores or a GPU already.
+    const isShared = backend === "wasm" && this.#threads === 1;
+    if (!isShared && network !== this.#set.streamDetector) return;
+    this.#second
+      .then((second) => second && this.#put(second, network, model))
+      .catch((error) => this.#goOnWithout(`a second copy of ${network.name}`, error));
+  }
+
+  async #put(runner: NetworkRunner, network: Network, model: Bytes): Promise<void> {
+    await runner.load(network, model);
+    await runner.offer(network, await this.#plan.python);
+  }
+
+  #startRunner(name: string, threads = 1): Promise<NetworkRunner> {
+    const plan = { name, backend: this.#firstBackend, runtime: this.#runtime, threads };
+    return NetworkRunner.start(plan, this.#assets, this.#supervision);
+  }
+
+  async #useLargeNetwork(use: LargeNetworkUse): Promise<void> {
+    await (await this.#plan.python).call("useLargeNetwork", [use]);
+  }
+
+  #goOnWithout(part: string, error: unknown): undefined {
+    if (!this.#supervision.signal.aborted) console.warn(`handcue goes on without ${part}.`, error);
+  }
 }
 
 /** Threads need isolation, and their script must be same-origin. */
 function threadCount(assets: Assets): number {
   if (!globalThis.crossOriginIsolated || assets.folder.origin !== location.origin) return 1;
   return Math.min(MAX_THREADS, Math.ceil((navigator.hardwareConcurrency + 1) / 2));
-}
-
-async function examine(networks: Networks, quality: Quality, timed: boolean): Promise<void> {
-  const { keypoints, streamDetector } = manifest.networks[quality];
-  await networks.detector.call("examine", [streamDetector, 0]);
-  const passMs = await networks.keypoints.call("examine", [keypoints, timed ? TIMED_PASSES : 0]);
-  if (timed && passMs > SLOWEST_GPU_PASS_MS[quality]) throw new Error("The GPU is too slow.");
 }

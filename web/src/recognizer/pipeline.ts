@@ -1,37 +1,25 @@
 /** One life of the workers: Python, the keypoint networks and the detector. */
 
 import { HandcueError } from "../shared/errors.js";
-import type { Asset, Network } from "../shared/manifest.js";
-import type {
-  Configured,
-  LargeNetworkUse,
-  NetworkWorker,
-  Picture,
-  PythonWorker,
-  Settings,
-} from "../shared/protocol.js";
+import type { Asset } from "../shared/manifest.js";
+import type { Configured, Picture, PythonWorker, Settings } from "../shared/protocol.js";
 import type { HandEvent, Result } from "../shared/result.js";
 import type { Remote } from "../shared/rpc.js";
-import type { Backend, Extras, Progress, Quality } from "../shared/types.js";
+import type { Backend, Extras, Progress } from "../shared/types.js";
 import { childController } from "./abort.js";
 import { Assets, manifest } from "./assets.js";
-import { loadDetector, type Networks, startNetworks } from "./networks.js";
+import { Networks } from "./networks.js";
 import type { Configuration } from "./settings.js";
 import { spawn } from "./spawn.js";
 
 /** Python gets this many seconds to answer while custom rules are on. */
 const RULE_PATIENCE_S = 5;
-const LARGE_NETWORK_RETRY_MS = 30_000;
 
 export class Pipeline {
   readonly #life: AbortController;
   readonly #assets: Assets;
-  readonly #quality: Quality;
   #python!: Remote<PythonWorker>;
   #networks!: Networks;
-  #stillDetectorLoaded: boolean;
-  #hasLargeNetwork: boolean;
-  #largeNetworkDueMs = 0;
   #hasRules = false;
   #installs = 0;
   #silentTicks = 0;
@@ -46,7 +34,7 @@ export class Pipeline {
     const life = childController(signal);
     try {
       const assets = new Assets(folder, life.signal, onProgress);
-      const pipeline = new Pipeline(life, assets, configuration.quality);
+      const pipeline = new Pipeline(life, assets);
       await pipeline.#start(configuration);
       assets.finishProgress();
       return pipeline;
@@ -56,13 +44,9 @@ export class Pipeline {
     }
   }
 
-  private constructor(life: AbortController, assets: Assets, quality: Quality) {
+  private constructor(life: AbortController, assets: Assets) {
     this.#life = life;
     this.#assets = assets;
-    this.#quality = quality;
-    const { stillDetector, streamDetector, keypoints, largeKeypoints } = manifest.networks[quality];
-    this.#hasLargeNetwork = keypoints.name === largeKeypoints.name;
-    this.#stillDetectorLoaded = stillDetector.name === streamDetector.name;
   }
 
   get backend(): Backend {
@@ -86,20 +70,15 @@ export class Pipeline {
     return configured;
   }
 
-  async prepareStills(): Promise<void> {
-    if (this.#stillDetectorLoaded) return;
-    const { stillDetector } = manifest.networks[this.#quality];
-    await loadDetector(this.#networks, stillDetector, this.#assets);
-    this.#stillDetectorLoaded = true;
+  prepareStills(): Promise<void> {
+    return this.#networks.prepareStills();
   }
 
   async process(picture: Picture, timestampMs: number | null, extras: Extras): Promise<Result> {
     const call = this.#python.call("process", [picture, timestampMs, extras], [picture.frame]);
     try {
       const result = await this.#watched(call, this.#hasRules);
-      if (timestampMs !== null && performance.now() >= this.#largeNetworkDueMs) {
-        this.#addLargeNetwork();
-      }
+      this.#networks.noteResult(timestampMs !== null);
       return result;
     } catch (error) {
       if (!(error instanceof DOMException && error.name === "DataCloneError")) throw error;
@@ -117,54 +96,16 @@ export class Pipeline {
     const runtimeDownloaded = new Promise<void>((resolve) => {
       onRuntimeDownloaded = resolve;
     });
-    const startPython = async () => {
-      await this.#startPython(runtimeDownloaded);
-      await this.configure(await settings);
-    };
-    const supervision = { signal: this.signal, onFailure: this.stop.bind(this) };
-    [this.#networks] = await Promise.all([
-      startNetworks(this.#assets, { backend, quality, onRuntimeDownloaded }, supervision),
-      startPython(),
-      settings,
-    ]);
-
-    const { keypoints, streamDetector, stillDetector } = manifest.networks[quality];
+    const python = this.#startPython(runtimeDownloaded).then(() => this.#python);
+    this.#networks = new Networks(
+      this.#assets,
+      { backend, quality, python, onRuntimeDownloaded },
+      { signal: this.signal, onFailure: this.stop.bind(this) },
+    );
     await Promise.all([
-      this.#connect(this.#networks.keypoints, keypoints),
-      this.#connect(this.#networks.detector, streamDetector, stillDetector),
+      this.#networks.start(),
+      Promise.all([settings, python]).then(([given]) => this.configure(given)),
     ]);
-  }
-
-  async #connect(worker: Remote<NetworkWorker>, ...networks: Network[]): Promise<void> {
-    const { port1, port2 } = new MessageChannel();
-    await Promise.all([
-      worker.call("serve", [port1], [port1]),
-      this.#python.call("connect", [port2, networks.map(({ name }) => name)], [port2]),
-    ]);
-  }
-
-  /** A stream fetches it after its first result, and a photo when it shows a hard hand. */
-  #addLargeNetwork(): void {
-    if (this.#hasLargeNetwork) return;
-    this.#hasLargeNetwork = true;
-    const add = async () => {
-      let use: LargeNetworkUse = this.backend === "webgpu" ? "always" : "when needed";
-      try {
-        const worker = await this.#networks.addLarge();
-        await this.#connect(worker, manifest.networks[this.#quality].largeKeypoints);
-      } catch (error) {
-        this.signal.throwIfAborted();
-        console.warn("handcue goes on without its large keypoint network.", error);
-        use = "never";
-        this.#hasLargeNetwork = false;
-        // A download may work next time, but a GPU that computes nonsense will not.
-        const mayPass = error instanceof HandcueError && error.code === "asset";
-        this.#largeNetworkDueMs = mayPass ? performance.now() + LARGE_NETWORK_RETRY_MS : Infinity;
-      }
-      await this.#python.call("useLargeNetwork", [use]);
-    };
-    // It rejects only when the workers are gone, which their supervisor reports.
-    add().catch(() => {});
   }
 
   async #startPython(turn: Promise<void>): Promise<void> {
@@ -176,7 +117,8 @@ export class Pipeline {
         onFailure: (error) => this.stop(error),
         onNotice: (notice) => {
           this.#silentTicks = 0;
-          if (notice.type === "needsLargeNetwork") this.#addLargeNetwork();
+          // It rejects only when the workers are gone, which `onFailure` reports.
+          if (notice.type === "needsLargeNetwork") this.#networks.addLargeNetwork().catch(() => {});
           if (notice.type === "installing") this.#installs += notice.active ? 1 : -1;
         },
       }),

@@ -13,15 +13,18 @@ export interface Asset {
 export interface Network {
   name: string;
   files: Record<Backend, Asset>;
-  /** Whether that backend's file is one of `handcue.site.networks.wasm_networks`, and not plain ONNX. */
-  preparedForWasm: boolean;
+  /** Whether the file for WASM and WebGPU is from `handcue.site.networks.wasm_networks`. */
+  isPrepared: boolean;
+  /** Whether it takes several crops at once. */
+  takesBatches: boolean;
   inputPx: number;
+  outputShape: number[];
   /** [index, value] pairs of the output for the test pattern. */
   knownAnswer: [number, number][];
 }
 
 export interface Manifest {
-  workers: Record<Backend | "python" | "probe" | "brotli", string>;
+  workers: Record<Backend | "python" | "brotli", string>;
   brotliDecoder: Asset;
   interpreter: Asset;
   /** numpy's extension modules, by the path that Python imports them from. */

@@ -2,12 +2,12 @@
 
 import type { Manifest, Network } from "./manifest.js";
 import type { HandEvent, Result } from "./result.js";
-import type { Extras, TeachResult } from "./types.js";
+import type { Backend, Extras, TeachResult } from "./types.js";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 export type Frame = ImageBitmap | VideoFrame;
 
-/** A frame's pixels. Networks keep halved copies of it for as long as `id` stays the same. */
+/** A frame's pixels. A worker keeps its copies of them for as long as `id` stays the same. */
 export interface Picture {
   id: number;
   frame: Frame;
@@ -31,8 +31,18 @@ export interface NetworkWorker {
   load(network: Network, model: Bytes): void;
   /** Checks the network's known answer, and gives the time of a pass in milliseconds. */
   examine(network: Network, timedPasses: number): number;
-  /** Answers `infer` and `forgetPicture` on this port too. */
+  /** Answers the calls of a `PixelWorker` or a `FrameWorker` on this port. */
   serve(port: MessagePort): void;
+}
+
+/** A network worker on WASM or WebGL. Its crops are cut for it. */
+export interface PixelWorker {
+  infer(network: string, rgba: Uint8ClampedArray): Float32Array;
+  ping(): void;
+}
+
+/** A network worker on WebGPU, which cuts its own crops. */
+export interface FrameWorker {
   /** The outputs end to end. The frame comes back, because it can be in one thread only. */
   infer(picture: Picture, requests: CropRequest[]): { frame: Frame; outputs: Float32Array };
   forgetPicture(): void;
@@ -76,8 +86,9 @@ export interface PythonWorker {
   /** False if the snapshot does not fit this engine. */
   startFromSnapshot(runtime: PythonRuntime, snapshot: Bytes): boolean;
   startPlain(runtime: PythonRuntime, files: PlainPython): void;
-  /** Requests for these networks go to that port. */
-  connect(port: MessagePort, networks: string[]): void;
+  connect(worker: string, backend: Backend, port: MessagePort): void;
+  /** From now on that worker gets requests for this network. */
+  assign(worker: string, network: string): void;
   useLargeNetwork(use: LargeNetworkUse): void;
   configure(settings: Settings): Configured;
   /** A null timestamp marks a still. */
@@ -87,10 +98,6 @@ export interface PythonWorker {
 }
 
 export type OnDemandUrls = Record<keyof Manifest["pythonOnDemand"], string>;
-
-export interface ProbeWorker {
-  hardwareBackends(): ("webgpu" | "webgl")[];
-}
 
 export interface BrotliWorker {
   start(decoder: WebAssembly.Module): void;

@@ -8,6 +8,7 @@ import onnx
 
 from handcue.core.detection.networks import DetectorNetwork, KeypointNetwork
 from handcue.native.assets import model_path
+from handcue.site.networks.batches import with_batches
 from handcue.site.networks.known_answers import known_answer
 from handcue.site.networks.wasm_networks import for_wasm
 from handcue.site.networks.webgl_networks import for_webgl
@@ -23,13 +24,18 @@ def network_entry(
     if rewritten := for_webgl(onnx.load(model)):
         files["webgl"] = scratch / f"{network.name}-webgl.onnx"
         onnx.save(rewritten, files["webgl"])
-    if prepared := for_wasm(onnx.load(model)):
-        files["wasm"] = scratch / f"{network.name}-wasm.bin"
+    batched = with_batches(onnx.load(model))
+    (output,) = onnx.load(model).graph.output
+    if prepared := for_wasm(batched or onnx.load(model)):
+        # One file for both, so that a move to the GPU finds it in the browser's cache.
+        files["wasm"] = files["webgpu"] = scratch / f"{network.name}-wasm.bin"
         files["wasm"].write_bytes(prepared)
     return {
         "name": network.name,
         "files": {backend: add_asset(path) for backend, path in files.items()},
-        "preparedForWasm": bool(prepared),
+        "isPrepared": bool(prepared),
+        "takesBatches": batched is not None,
         "inputPx": network.input_px,
+        "outputShape": [side.dim_value for side in output.type.tensor_type.shape.dim[1:]],
         "knownAnswer": known_answer(model, network.input_px),
     }

@@ -2,11 +2,11 @@
 
 import { html } from "../../element/dom.js";
 import type { Explanation } from "../../index.js";
+import { load, save } from "../../shared/storage.js";
 import type { ActiveGestures } from "../active-gestures.js";
 import { byId, download, onClick, report } from "../elements.js";
 import { messageOf } from "../messages.js";
 import type { Stage } from "../stage/stage.js";
-import { load, save } from "../storage.js";
 import { outcomeOf } from "../why/outcome.js";
 
 const DRAFT_KEY = "handcue-rule-draft";

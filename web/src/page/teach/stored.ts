@@ -1,6 +1,6 @@
 /** The visitor's gestures in local storage: the taught ones, and a pack that was loaded. */
 
-import { load, save } from "../storage.js";
+import { load, save } from "../../shared/storage.js";
 import { EMPTY, parseRecording, type Recording, textOf } from "./recording.js";
 
 const RECORDING_KEY = "handcue-recording";

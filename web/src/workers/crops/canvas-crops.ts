@@ -1,98 +1,46 @@
 /** Cuts crops with a canvas, so that only a crop's own pixels are read back. */
 
-import type { CropRequest, Frame, Picture } from "../../shared/protocol.js";
-
-type Canvas = OffscreenCanvasRenderingContext2D;
-
-interface Level {
-  image: Frame | OffscreenCanvas;
-  width: number;
-  height: number;
-}
-
-/** Bilinear sampling skips pixels, and so aliases, once it shrinks by more than this. */
-const MAX_SHRINK = 2;
-
-/** How often a picture must be halved before this crop is sampled from it. */
-export function halvingsFor([, [, , sizePx], inputPx]: CropRequest): number {
-  return Math.max(0, Math.ceil(Math.log2(sizePx / (inputPx * MAX_SHRINK))));
-}
-
-function createCanvas(width: number, height: number): Canvas {
-  const settings = { alpha: false, willReadFrequently: true };
-  const canvas = new OffscreenCanvas(width, height).getContext("2d", settings);
-  if (!canvas) throw new Error("The browser gave no canvas.");
-  return canvas;
-}
-
-/** The halved copies of the latest picture. Their canvases are reused from frame to frame. */
-export class Pyramid {
-  #canvases: Canvas[] = [];
-  #pictureId = -1;
-  #drawn = 0;
-
-  /** A level, and how many times smaller it is. A tiny picture has fewer than were asked for. */
-  level({ id, frame, width, height }: Picture, halvings: number): Level & { shrink: number } {
-    if (id !== this.#pictureId) [this.#pictureId, this.#drawn] = [id, 0];
-    let level: Level = { image: frame, width, height };
-    let depth = 0;
-    for (; depth < halvings && Math.min(level.width, level.height) > 1; depth++) {
-      const [halfWidth, halfHeight] = [level.width >> 1, level.height >> 1];
-      let canvas = this.#canvases[depth];
-      if (canvas?.canvas.width !== halfWidth || canvas.canvas.height !== halfHeight) {
-        canvas = this.#canvases[depth] = createCanvas(halfWidth, halfHeight);
-      }
-      if (depth === this.#drawn) {
-        canvas.clearRect(0, 0, halfWidth, halfHeight);
-        canvas.drawImage(level.image, 0, 0, level.width / 2, level.height / 2);
-        this.#drawn++;
-      }
-      level = { image: canvas.canvas, width: halfWidth, height: halfHeight };
-    }
-    return { ...level, shrink: 2 ** depth };
-  }
-
-  forget(): void {
-    [this.#canvases, this.#drawn] = [[], 0];
-  }
-}
+import type { CropRequest, Picture } from "../../shared/protocol.js";
+import { RegionReader, reachOf } from "./frame-region.js";
+import { type Canvas, canvasFor, halvingsFor, type Level, Pyramid } from "./pyramid.js";
 
 export class CanvasCropper {
-  readonly #canvas: Canvas;
-  readonly #planes: Float32Array;
+  readonly #regions = new RegionReader();
+  readonly #pyramid = new Pyramid();
+  #canvas: Canvas | undefined;
 
-  constructor(inputPx: number) {
-    this.#canvas = createCanvas(inputPx, inputPx);
-    this.#planes = new Float32Array(3 * inputPx * inputPx);
+  /** Gives a function that cuts any of these crops, until the next call. */
+  async prepare(
+    picture: Picture,
+    requests: CropRequest[],
+  ): Promise<(request: CropRequest) => ImageData> {
+    const region = await this.#regions.regionFor(picture, requests);
+    return (request) => {
+      const [, [centerX, centerY, sizePx, rotation], inputPx, replicateBorder] = request;
+      const { shrink, ...level } = this.#pyramid.level(region, halvingsFor(request));
+      const [x, y] = [(centerX - region.left) / shrink, (centerY - region.top) / shrink];
+      const canvas = canvasFor(inputPx, inputPx, this.#canvas);
+      this.#canvas = canvas;
+      canvas.save();
+      canvas.beginPath();
+      canvas.rect(0, 0, inputPx, inputPx);
+      canvas.clip();
+      canvas.fillRect(0, 0, inputPx, inputPx);
+      canvas.translate(inputPx / 2, inputPx / 2);
+      canvas.scale((inputPx * shrink) / sizePx, (inputPx * shrink) / sizePx);
+      canvas.rotate(-rotation);
+      canvas.translate(-x, -y);
+      if (replicateBorder) drawBorder(canvas, level, x, y, reachOf(request) / shrink);
+      const { image, width, height } = level;
+      canvas.drawImage(image, 0, 0, width, height, 0, 0, width, height);
+      canvas.restore();
+      return canvas.getImageData(0, 0, inputPx, inputPx);
+    };
   }
 
-  /** Red, green and blue planes from 0 to 1. The next call overwrites them. */
-  cut(picture: Picture, pyramid: Pyramid, request: CropRequest): Float32Array {
-    const [, [centerX, centerY, sizePx, rotation], inputPx, replicateBorder] = request;
-    const level = pyramid.level(picture, halvingsFor(request));
-    const [x, y, size] = [centerX / level.shrink, centerY / level.shrink, sizePx / level.shrink];
-    const canvas = this.#canvas;
-    canvas.resetTransform();
-    canvas.clearRect(0, 0, inputPx, inputPx);
-    canvas.translate(inputPx / 2, inputPx / 2);
-    canvas.scale(inputPx / size, inputPx / size);
-    canvas.rotate(-rotation);
-    canvas.translate(-x, -y);
-    if (replicateBorder) {
-      const reach = (size / 2) * (Math.abs(Math.cos(rotation)) + Math.abs(Math.sin(rotation)));
-      drawBorder(canvas, level, x, y, reach);
-    }
-    canvas.drawImage(level.image, 0, 0, level.width, level.height);
-
-    const pixels = new Uint32Array(canvas.getImageData(0, 0, inputPx, inputPx).data.buffer);
-    const [planes, count] = [this.#planes, pixels.length];
-    for (let index = 0; index < count; index++) {
-      const pixel = pixels[index] as number;
-      planes[index] = (pixel & 255) * (1 / 255);
-      planes[index + count] = ((pixel >> 8) & 255) * (1 / 255);
-      planes[index + 2 * count] = ((pixel >> 16) & 255) * (1 / 255);
-    }
-    return planes;
+  /** Frees the halved copies of a photo. */
+  forget(): void {
+    this.#pyramid.forget();
   }
 }
 

@@ -26,8 +26,7 @@ export function unpack(file: Bytes): { graph: Bytes; options: InferenceSession.S
     }
   }
   const externalData = [{ path: "weights", data: new Uint8Array(weights.buffer) }];
-  const options = { externalData, graphOptimizationLevel: "disabled" as const };
-  return { graph: body.subarray(0, graphBytes), options };
+  return { graph: body.subarray(0, graphBytes), options: { externalData } };
 }
 
 /** A function of its own, which the engine optimises after a few rows. */

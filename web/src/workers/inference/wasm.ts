@@ -1,4 +1,5 @@
 import * as ort from "onnxruntime-web/wasm";
-import { canvasFeed, serveNetworks } from "./network.js";
+import { serveNetworks } from "./network.js";
+import { pixelDevice } from "./pixel-device.js";
 
-serveNetworks(ort, { provider: "wasm", createFeed: (inputPx) => canvasFeed(ort, inputPx) });
+serveNetworks(ort, pixelDevice(ort, "wasm"));

@@ -1,9 +1,8 @@
 import * as ort from "onnxruntime-web/webgl";
-import { canvasFeed, serveNetworks } from "./network.js";
+import { serveNetworks } from "./network.js";
+import { pixelDevice } from "./pixel-device.js";
 
-serveNetworks(ort, {
-  provider: "webgl",
-  createFeed: (inputPx) => canvasFeed(ort, inputPx),
-  // A lost context raises no error: it answers with zeros.
-  isLost: () => ort.env.webgl.context.isContextLost(),
-});
+// A lost context raises no error: it answers with zeros.
+const isLost = () => ort.env.webgl.context.isContextLost();
+
+serveNetworks(ort, pixelDevice(ort, "webgl", isLost));

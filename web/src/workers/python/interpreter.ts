@@ -2,6 +2,7 @@
 
 import type { Lockfile, PyodideAPI } from "pyodide";
 import { asHandcueError, HandcueError } from "../../shared/errors.js";
+import { IS_WEBKIT } from "../../shared/is-webkit.js";
 import type {
   Bytes,
   OnDemandUrls,
@@ -10,7 +11,6 @@ import type {
   Rule,
 } from "../../shared/protocol.js";
 import { injectCompiledWasm } from "../inject-compiled-wasm.js";
-import { IS_WEBKIT } from "../is-webkit.js";
 import { notify } from "../notices.js";
 import { loadLinked, loadSnapshot } from "./snapshot.js";
 

@@ -5,16 +5,16 @@ import type {
   Bytes,
   CropRequest,
   LargeNetworkUse,
-  NetworkWorker,
   Picture,
   PythonRuntime,
   PythonWorker,
   Rule,
 } from "../../shared/protocol.js";
 import type { HandEvent, Result } from "../../shared/result.js";
-import { answerCalls, Remote } from "../../shared/rpc.js";
+import { answerCalls } from "../../shared/rpc.js";
 import type { Extras, TeachResult } from "../../shared/types.js";
 import { announceLife, notify } from "../notices.js";
+import { Dispatcher } from "./dispatcher.js";
 import { Interpreter } from "./interpreter.js";
 
 /** `handcue.core.bridge.Bridge` */
@@ -44,8 +44,7 @@ type Step =
 
 let interpreter: Interpreter;
 let bridge: Bridge;
-/** By the name of the network that they run. */
-const workers = new Map<string, Remote<NetworkWorker>>();
+const dispatcher = new Dispatcher();
 let onLargeNetworkSettled = () => {};
 /** The detector's answer to the latest search. The core decides when to search and when to wait. */
 let answer: { arrival: Promise<void>; output?: Float32Array } | undefined;
@@ -56,23 +55,11 @@ function accepted<Reply extends Configured | Stopped | Step>(text: string): Repl
   throw new HandcueError(reply.code, reply.message, reply.line ?? undefined);
 }
 
-function workerFor(requests: CropRequest[]): Remote<NetworkWorker> | undefined {
-  return workers.get(requests[0]?.[0] ?? "");
-}
-
 function largeNetworkSettled(): Promise<void> {
   return new Promise((resolve) => {
     onLargeNetworkSettled = resolve;
     notify({ type: "needsLargeNetwork" });
   });
-}
-
-async function infer(picture: Picture, requests: CropRequest[]): Promise<Float32Array> {
-  const worker = workerFor(requests);
-  if (!worker) throw new Error(`No worker runs ${requests[0]?.[0]}.`);
-  const { frame, outputs } = await worker.call("infer", [picture, requests], [picture.frame]);
-  picture.frame = frame;
-  return outputs;
 }
 
 /** Closes the picture, unless a search goes on with it. */
@@ -91,11 +78,11 @@ async function look(picture: Picture, timestampMs: number | null, extras: Extras
   try {
     let step = begin();
     while (step.type !== "result") {
-      if (step.type === "infer" && !workerFor(step.requests)) {
+      if (step.type === "infer" && !dispatcher.canRun(step.requests)) {
         await largeNetworkSettled();
         step = begin();
       } else if (step.type === "infer") {
-        step = accepted<Step>(bridge.resume(await infer(picture, step.requests)));
+        step = accepted<Step>(bridge.resume(await dispatcher.run(picture, step.requests)));
       } else {
         if (!answer) throw new Error("The core waits for a search that was never started.");
         await answer.arrival;
@@ -108,7 +95,7 @@ async function look(picture: Picture, timestampMs: number | null, extras: Extras
   } finally {
     if (search) startSearch(picture, search);
     else picture.frame.close();
-    if (timestampMs === null) forgetPicture();
+    if (timestampMs === null) dispatcher.forgetPicture();
   }
 }
 
@@ -117,18 +104,12 @@ function startSearch(picture: Picture, request: CropRequest): void {
     // After the result has left, or the woken detector could take its core.
     arrival: new Promise((resolve) => setTimeout(resolve))
       .then(async () => {
-        expected.output = await infer(picture, [request]);
+        expected.output = await dispatcher.search(picture, request);
       })
       .finally(() => picture.frame.close()),
   };
   expected.arrival.catch((error) => notify({ type: "lost", message: error.message }));
   answer = expected;
-}
-
-function forgetPicture(): Promise<unknown> {
-  return Promise.all(
-    [...new Set(workers.values())].map((worker) => worker.call("forgetPicture", [])),
-  );
 }
 
 function startCore(started: Interpreter, { foreground }: PythonRuntime): void {
@@ -161,12 +142,8 @@ answerCalls<PythonWorker>(self, {
   async startPlain(runtime, files) {
     startCore(await Interpreter.plain(runtime, files), runtime);
   },
-  async connect(port, networks) {
-    const worker = new Remote<NetworkWorker>(port);
-    // Firefox loses a frame that is sent on a port which is still on its way to the worker.
-    await worker.call("forgetPicture", []);
-    for (const name of networks) workers.set(name, worker);
-  },
+  connect: (...args) => dispatcher.connect(...args),
+  assign: (...args) => dispatcher.assign(...args),
   useLargeNetwork(use) {
     bridge.use_large_network(use);
     onLargeNetworkSettled();
