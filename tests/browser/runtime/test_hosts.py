@@ -42,6 +42,16 @@ def test_a_brotli_host_leaves_the_decoding_to_the_browser(running):
     assert not [url for url in running.requests if url.endswith(".br") or "brotli" in url]
 
 
+def test_a_second_recognizer_takes_the_compiled_code_of_the_first(lab):
+    lab.start()
+    assert lab.downloaded("pyodide")
+    lab.run("recognizer.close()")
+    lab.requests.clear()
+    lab.start()
+    assert gestures(lab.film("Victory.jpg", 1)[0]) == ["Victory"]
+    assert not [url for url in lab.requests if url.endswith(".wasm")]
+
+
 def test_a_host_that_labels_twins_as_encoded_or_lacks_some(page, site_dir, photos_dir):
     def labelled(path):
         return {"Content-Encoding": "br"} if path.endswith(".wasm.br") else {}

@@ -26,6 +26,12 @@ const SMALLEST_STEP = 0.005;
 /** A smaller saving is not worth a turn in the decoder. */
 const MIN_BROTLI_SAVING_BYTES = 50_000;
 
+/**
+ * By their address, for the page's life. The engine would share the code only until its next
+ * garbage collection, so a later recognizer would start quickly or slowly by chance.
+ */
+const compiledModules = new Map<string, WebAssembly.Module>();
+
 export function assetFolder(assetBase: string | URL | undefined): URL {
   // Cut as text, because bundlers take new URL(".", ...) for an import of the folder.
   if (assetBase === undefined) return new URL(import.meta.url.replace(/[^/?#]*([?#].*)?$/, ""));
@@ -69,10 +75,17 @@ export class Assets {
   /** Takes a module's file, or the parts of one that is too large for some hosts. */
   async compile(...parts: Asset[]): Promise<WebAssembly.Module> {
     const [asset] = parts;
-    if (asset && parts.length === 1 && !(await this.#needsTwin(asset))) {
-      return this.#fetch(asset, compileResponse);
+    // Such a module is for a GPU, which may be tried and then dropped, so it is not kept.
+    if (!asset || parts.length > 1) {
+      return WebAssembly.compile(
+        joined(await Promise.all(parts.map((part) => this.download(part)))),
+      );
     }
-    return WebAssembly.compile(joined(await Promise.all(parts.map((part) => this.download(part)))));
+    const { href } = this.url(asset.path);
+    const module = compiledModules.get(href) ?? (await this.#compileFile(asset));
+    compiledModules.set(href, module);
+    this.#advance(asset, asset.bytes);
+    return module;
   }
 
   finishProgress(): void {
@@ -82,6 +95,11 @@ export class Assets {
       totalBytes: this.#totalBytes,
     });
     this.#onProgress = undefined;
+  }
+
+  async #compileFile(asset: Asset): Promise<WebAssembly.Module> {
+    if (await this.#needsTwin(asset)) return WebAssembly.compile(await this.download(asset));
+    return this.#fetch(asset, compileResponse);
   }
 
   async #fetch<Value>(asset: Asset, read: Read<Value>): Promise<Value> {
