@@ -121,6 +121,11 @@ def landmark_error(found_px: Floats, true_px: Floats) -> float:
     return float(np.hypot(gaps[:, 0], gaps[:, 1]).mean()) / math.hypot(width, height)
 
 
+def shape_error(found_px: Floats, true_px: Floats) -> float:
+    """The landmark error that is left when the two hands are put in one place."""
+    return landmark_error(found_px + (true_px - found_px).mean(axis=0), true_px)
+
+
 def crop_distance(first: Crop, second: Crop) -> float:
     """How far apart two crops' centres are, in sizes of the larger one."""
     gap_px = math.hypot(

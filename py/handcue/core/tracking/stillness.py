@@ -16,12 +16,14 @@ import numpy as np
 
 from handcue.core.detection.crops import Crop
 from handcue.core.detection.keypoints import FoundHand
+from handcue.core.detection.networks import KEYPOINTS_FULL
 from handcue.core.detection.requests import GLANCE, Request, Steps
 from handcue.core.pose import Floats, HandPose
 
 GLANCE_PX = 40
 GLANCE_ZOOM = 0.9
 LONGEST_CARRY_MS = 200.0
+HARD_HAND_PATIENCE = 2.0  # on that time and on the move below, as the large network costs more
 # In a glance's pixels.
 LANDMARK_REACH = 1.5
 MAX_SHIFT = 1.0  # beyond it, one step of alignment is not exact
@@ -74,10 +76,11 @@ class Keyframe:
 
     def __init__(self, hand: FoundHand, glance: Glance, now_ms: float) -> None:
         self._hand, self._glance, self._seen_ms = hand, glance, now_ms
+        self._patience = HARD_HAND_PATIENCE if hand.pose.network == KEYPOINTS_FULL.name else 1.0
         self.crop = glance.crop  # moved along with the hand
 
     def is_fresh(self, now_ms: float) -> bool:
-        return now_ms - self._seen_ms < LONGEST_CARRY_MS
+        return now_ms - self._seen_ms < LONGEST_CARRY_MS * self._patience
 
     def carry(self, glance: Glance) -> FoundHand | None:
         """The hand in the frame of `glance`, unless it has changed."""
@@ -109,7 +112,7 @@ class Keyframe:
         effects = np.array([across, down, zoom, turn, glance.brightness])
         weighted = effects * np.minimum(rows.T.dot(columns), 1).ravel()
         edges = _around_landmarks(across * across + down * down, rows, columns)
-        allowed = (edges + FAINTEST_EDGE * edges.mean()) * MAX_LANDMARK_MOVE**2
+        allowed = (edges + FAINTEST_EDGE * edges.mean()) * (MAX_LANDMARK_MOVE * self._patience) ** 2
         fit = _inverse(weighted.dot(effects.T)).dot(weighted)
         return Template(rows, columns, effects, fit, allowed)
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from handcue.core.detection.crops import Crop
-from handcue.core.detection.keypoints import FoundHand, crop_distance, landmark_error
+from handcue.core.detection.keypoints import FoundHand, crop_distance, shape_error
 from handcue.core.pose import Floats, HandPose
 from handcue.core.tracking.smoothing import LandmarkFilter, blend
 from handcue.core.tracking.stillness import GLANCE_ZOOM, Glance, Keyframe
@@ -32,7 +32,7 @@ class Track:
         self._velocity_px_ms = (0.0, 0.0)
         self._filter: LandmarkFilter | None = None
         self._elapsed_s = 0.0
-        self._keyframe: Keyframe | None = None
+        self.keyframe: Keyframe | None = None
         self._glance: Glance | None = None  # of this frame, if a network has to see it
         # How far the network before this one put the image and world landmarks from this one's.
         self._handover_gaps: tuple[Floats, Floats] | None = None
@@ -49,16 +49,16 @@ class Track:
         dx, dy = self._expected_move(now_ms)
         if self.missed_ms is not None or math.hypot(dx, dy) > MAX_GLANCED_MOVE * self._crop.size_px:
             return None
-        if self._keyframe and not self._keyframe.is_fresh(now_ms):
-            self._keyframe = None
+        if self.keyframe and not self.keyframe.is_fresh(now_ms):
+            self.keyframe = None
         x, y, size, rotation = (
-            self._keyframe.crop if self._keyframe else self._crop.zoomed(GLANCE_ZOOM)
+            self.keyframe.crop if self.keyframe else self._crop.zoomed(GLANCE_ZOOM)
         )
         return Crop(x + dx, y + dy, size, rotation)
 
     def carried(self, glance: Glance) -> FoundHand | None:
         """The hand in this frame, if the glance shows that it has kept its shape."""
-        hand = self._keyframe.carry(glance) if self._keyframe else None
+        hand = self.keyframe.carry(glance) if self.keyframe else None
         self._glance = None if hand else glance
         return hand
 
@@ -109,7 +109,7 @@ class Track:
         x, y, size, rotation = self._crop
         self._crop = Crop(x * across, y * down, size * math.sqrt(across * down), rotation)
         self._velocity_px_ms, self._filter, self._handover_gaps = (0.0, 0.0), None, None
-        self._keyframe = None
+        self.keyframe = None
 
     def _expected_move(self, now_ms: float) -> tuple[float, float]:
         ahead_ms = min(now_ms - self.seen_ms, LONGEST_PREDICTION_MS)
@@ -117,10 +117,11 @@ class Track:
 
     def _note_keyframe(self, hand: FoundHand, now_ms: float) -> None:
         """A pose that is still finding its crop is not worth keeping."""
-        glance, self._glance, self._keyframe = self._glance, None, None
-        moved = landmark_error(self.hand.pose.landmarks_px, hand.pose.landmarks_px)
-        if glance and self.missed_ms is None and moved < SETTLED_ERROR:
-            self._keyframe = Keyframe(hand, glance, now_ms)
+        glance, self._glance, self.keyframe = self._glance, None, None
+        if glance is None or self.missed_ms is not None:
+            return
+        if shape_error(self.hand.pose.landmarks_px, hand.pose.landmarks_px) < SETTLED_ERROR:
+            self.keyframe = Keyframe(hand, glance, now_ms)
 
     def _fade_handover(self, hand: FoundHand, moved_px: tuple[float, float, float]) -> None:
         """Two networks never quite agree, so a change between them would show as a jump."""

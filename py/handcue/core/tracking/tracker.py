@@ -6,22 +6,18 @@ because a crop can slide from one hand onto another as they cross.
 
 from collections.abc import Iterator, Sequence
 
-from handcue.core.detection.crops import Crop
-from handcue.core.detection.framing import framed
 from handcue.core.detection.keypoints import FoundHand, look_at, without_duplicates
-from handcue.core.detection.networks import KeypointNetwork, NetworkSet
+from handcue.core.detection.networks import KEYPOINTS_FULL, NetworkSet
 from handcue.core.detection.palms import Palm
 from handcue.core.detection.requests import Steps
-from handcue.core.tracking.handover import Handover
-from handcue.core.tracking.new_hands import NEW_HAND_PRESENCE, find_new_hands
+from handcue.core.tracking.handover import TRACKED_PRESENCE, Handover, HardHand
+from handcue.core.tracking.new_hands import find_new_hands
 from handcue.core.tracking.stillness import glance_at
 from handcue.core.tracking.track import Track
 
 RETRY_MS = 200.0  # how long the place of a lost hand is looked at
 FORGET_MS = 700.0  # how long its id waits for it
 FARTHEST_MATCH = 1.5  # in crop sizes
-WIDER_RETRY = 1.5
-TRACKED_PRESENCE = 0.3  # a tracked hand is harder to lose than a new one is to accept
 
 
 class Tracker:
@@ -45,7 +41,7 @@ class Tracker:
                 if now_ms - track.missed_ms < RETRY_MS:
                     guesses.append(Palm(1.0, crop))
             elif track.hand.pose.network == large.name:
-                hard.append((framed(track.hand, crop, track.hand.zoom), track.hand.zoom))
+                hard.append(HardHand(crop, track.hand))
             else:
                 easy.append(crop)
         hands = []
@@ -55,10 +51,9 @@ class Tracker:
             if hand and (large is usual or not hand.is_doubtful):
                 hands.append(hand)
             else:
-                hard.append((crop, 1.0))
-        hands += yield from _find_again(hard, large)
+                hard.append(HardHand(crop))
         if hard:
-            hands = yield from self._handover.review(hands, networks, now_ms)
+            hands += yield from self._handover.follow(hard, networks, now_ms)
         hands += carried.values()
         if guesses or palms:
             hands += yield from find_new_hands([*guesses, *palms], hands, usual, large)
@@ -93,20 +88,9 @@ class Tracker:
     def _carry(self, now_ms: float) -> Steps[dict[Track, FoundHand]]:
         """The hands that need no network in this frame."""
         crops = {track: crop for track in self.tracks if (crop := track.glance_crop(now_ms))}
+        hard = [track for track in crops if track.hand.pose.network == KEYPOINTS_FULL.name]
+        if self._handover.is_due([track.hand for track in hard], now_ms):
+            for track in hard:
+                track.keyframe = None
         glances = zip(crops, (yield from glance_at(list(crops.values()))), strict=True)
         return {track: hand for track, glance in glances if (hand := track.carried(glance))}
-
-
-def _find_again(
-    framings: list[tuple[Crop, float]], network: KeypointNetwork
-) -> Steps[list[FoundHand]]:
-    """Takes each hand's crop and zoom. A missed hand's crop is enlarged and tried again."""
-    crops = [crop for crop, _ in framings]
-    seen, wider = (yield from look_at(crops, network, TRACKED_PRESENCE)), []
-    for hand, (crop, zoom) in zip(seen, framings, strict=True):
-        if hand:
-            hand.zoom = zoom
-        else:
-            wider.append(crop.zoomed(WIDER_RETRY))
-    seen += yield from look_at(wider, network, NEW_HAND_PRESENCE)
-    return [hand for hand in seen if hand]
