@@ -13,27 +13,23 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from benchmarks.support.peer import PEER_HELP, read_task
+from benchmarks.support.timed_photos import LARGE_SIZES, fitted, photo_groups
 from handcue import Recognizer
+from handcue.core.options import MAX_HANDS
 from handcue.native.images import read_image
 from handcue.native.pixels import Pixels
 from handcue.native.video import read_frames
 
 RUNNER = Path(__file__).parents[1] / "support" / "python_runner.py"
 VGA, FULL_HD = (640, 480), (1920, 1080)
-STILL_SIZES = {
-    "100 px": (75, 100),
-    "1 MP": (864, 1152),
-    "12 MP": (3000, 4000),
-    "48 MP": (6000, 8000),
-}
 
 
 class Case(NamedTuple):
@@ -43,11 +39,7 @@ class Case(NamedTuple):
     video: bool
 
 
-def fitted(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    return np.asarray(ImageOps.pad(Image.fromarray(pixels), size))
-
-
-def cases(data: Path, frame_count: int) -> Iterator[Case]:
+def stream_cases(data: Path, frame_count: int) -> Iterator[Case]:
     def clip(name: str, size: tuple[int, int]) -> list[Pixels]:
         frames = islice(read_frames(data / "video" / name), frame_count)
         return [fitted(frame, size) for _, frame in frames]
@@ -64,9 +56,11 @@ def cases(data: Path, frame_count: int) -> Iterator[Case]:
         yield Case(f"track, two small fast hands ({sign})", clip(f"signs/{sign}.mp4", VGA), 2, True)
     room = fitted(read_image(min((data / "no-hands").glob("*.jpg"))), VGA)
     yield Case("track, empty scene", [room] * frame_count, 2, True)
-    photo = read_image(data / "peer-tests" / "hand_thumb_up.jpg")
-    for name, size in STILL_SIZES.items():
-        yield Case(f"recognize, {name}", [fitted(photo, size)] * 3, 8, False)
+
+
+def photo_cases(data: Path, count: int) -> Iterator[Case]:
+    for name, pictures in photo_groups(data, count):
+        yield Case(f"recognize, {name}", pictures, MAX_HANDS, False)
 
 
 def timed(python: str, case: Case, frames: Path, task: Path | None) -> list[float]:
@@ -92,9 +86,10 @@ def compare(data: Path, folder: Path, args: argparse.Namespace) -> None:
     task = folder / "peer.task"
     task.write_bytes(read_task(args.peer))
     print("| Case | handcue ms (CPU) | MediaPipe ms (CPU) | Speed | Hands |\n|---|---|---|---|---|")
-    for case in cases(data, args.frames):
-        frames = folder / "frames.npy"
-        np.save(frames, case.frames)
+    cases = {"track": stream_cases(data, args.frames), "recognize": photo_cases(data, args.photos)}
+    for case in chain.from_iterable(cases[part] for part in cases if part in args.parts):
+        frames = folder / "frames.npz"
+        np.savez(frames, *case.frames)
         rounds = [
             (timed(sys.executable, case, frames, None), timed(args.peer_python, case, frames, task))
             for _ in range(args.rounds)
@@ -110,7 +105,7 @@ def compare(data: Path, folder: Path, args: argparse.Namespace) -> None:
 def time_files(data: Path, folder: Path) -> None:
     recognizer = Recognizer()
     photo = read_image(data / "peer-tests" / "hand_thumb_up.jpg")
-    for name, size in STILL_SIZES.items():
+    for name, size in LARGE_SIZES.items():
         Image.fromarray(fitted(photo, size)).save(folder / "still.jpg", quality=92)
         print(f"JPEG file, {name}: {median_ms(recognizer.recognize, folder / 'still.jpg'):.0f} ms")
     handcue = [sys.executable, "-c", "from handcue.cli import main; raise SystemExit(main())"]
@@ -126,12 +121,16 @@ def main() -> None:
     parser.add_argument("--peer", type=Path, required=True, help=PEER_HELP)
     parser.add_argument("--peer-python", required=True, help="an interpreter that has mediapipe")
     parser.add_argument("--frames", type=int, default=150, help="at most, of each clip")
+    parser.add_argument("--photos", type=int, default=40, help="of each kind")
+    parts = ["track", "recognize", "files"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     data = Path(os.environ["HANDCUE_DATA"])
     with tempfile.TemporaryDirectory() as folder:
         compare(data, Path(folder), args)
-        time_files(data, Path(folder))
+        if "files" in args.parts:
+            time_files(data, Path(folder))
 
 
 if __name__ == "__main__":

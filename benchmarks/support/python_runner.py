@@ -51,7 +51,7 @@ def peer(task: str, max_hands: int, *, video: bool) -> Recognize:
 
 def main() -> None:
     job = json.loads(sys.argv[1])
-    frames = np.load(job["frames"])
+    frames = list(np.load(job["frames"]).values())
     if job["task"]:
         recognize = peer(job["task"], job["maxHands"], video=job["video"])
     else:
