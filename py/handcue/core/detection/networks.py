@@ -67,6 +67,8 @@ class NetworkSet:
     large_keypoints: KeypointNetwork | None = KEYPOINTS_FULL
     # Whether a hand that has kept its shape skips the network. On a GPU the check costs more.
     carries_still_hands: bool = False
+    # Whether every photo is searched in tiles, and not only one that hints at small hands.
+    is_thorough: bool = False
 
     def using(self, use: LargeNetworkUse) -> "NetworkSet":
         if use == "never":
@@ -78,6 +80,6 @@ class NetworkSet:
 
 
 NETWORKS: dict[Quality, NetworkSet] = {
-    "fast": NetworkSet(JOINT_WEB, DETECTOR_WEB, PALM_LITE, carries_still_hands=True),
-    "accurate": NetworkSet(KEYPOINTS_FULL, PALM_FULL, PALM_FULL),
+    "fast": NetworkSet(JOINT_WEB, DETECTOR_WEB, DETECTOR_WEB, carries_still_hands=True),
+    "accurate": NetworkSet(KEYPOINTS_FULL, PALM_FULL, PALM_FULL, is_thorough=True),
 }

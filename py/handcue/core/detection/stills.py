@@ -1,52 +1,53 @@
-"""The thorough search of a single photo, which stops as soon as the evidence allows.
+"""The search of a single photo: where the detector looks, and when it has looked enough.
 
-The detector sees palms best at a tenth to a third of its view. So after the whole photo it zooms
-out, for a hand that fills the picture, and then in on tiles, for small ones.
+Most photos need one look. Further ones are spent where the hands found so far suggest that others
+were missed, because they fill the picture or are too small to see in the whole of it.
 """
 
 import math
 from typing import NamedTuple
 
 from handcue.core.detection.crops import Crop
-from handcue.core.detection.framing import framed
-from handcue.core.detection.keypoints import (
-    FoundHand,
-    are_one_hand,
-    crop_distance,
-    look_at,
-    shared_area,
-)
-from handcue.core.detection.networks import KEYPOINTS_FULL, KeypointNetwork, NetworkSet
+from handcue.core.detection.keypoints import FoundHand, crop_distance
+from handcue.core.detection.networks import NetworkSet
 from handcue.core.detection.palms import Palm, decode_palms
 from handcue.core.detection.requests import Steps, detector_request, whole_frame
-from handcue.core.pose import FOREGROUND_THRESHOLD, ForegroundClassifier, HandPose
+from handcue.core.detection.still_checks import CLEAR_PALM_SCORE, check_palms, repeats
+from handcue.core.pose import FOREGROUND_THRESHOLD, ForegroundClassifier
 
-__all__ = ["FoundHand", "find_hands"]
+# Raise it when the search finds other hands than before, so that datasets are extracted again.
+SEARCH_VERSION = 2
 
 MIN_PALM_SCORE = 0.2
+FURTHER_PALM_SCORE = 0.3  # in close views, and once a foreground hand is found
 MAX_PALMS_CHECKED = 24
-MAX_PASSES = 5
-# Where the photo's edge cuts off the wrist, each new crop lets it drift a little further.
-EARLIER_SHARE = 0.7
-HOPELESS_PRESENCE = 0.3  # a rough first crop may score low, and its landmarks still lead to a hand
 # Evidence is presence plus a share of the palm's score: the weaker the palm, the surer the
 # keypoint network has to be.
 PALM_SHARE = 0.25
 ENOUGH_EVIDENCE, SURE_EVIDENCE = 1.0, 1.08
-STRONG_PALM_SCORE = 0.65
-PLAIN_PRESENCE = 0.97
-DOUBTFUL_ERROR = 0.035  # less than in a stream, because a photo has the time
 GUESS_SCORE = 0.6  # what a guessed crop counts as, given that its hand must fill the photo
-
-# Lengths are in crop sizes, or for a crop in the photo's longer side.
-SETTLED_MOVE, RESTLESS_MOVE = 0.025, 0.06
-SAME_PALM_DISTANCE = 0.2
-LARGE_CROP, FILLING_CROP = 0.45, 0.8
-GUESSED_CROP = 1.4
-ZOOMS = (3.0, 2.0)
-TILE_OVERLAP = 0.4
-INSIDE_FRACTION = 0.7  # of a box, within a better hand's box: a finger taken for a hand
 CROWD = 3
+
+# These are in crop sizes.
+SAME_PALM_DISTANCE, FINGER_DISTANCE = 0.2, 0.5
+BODY_VIEW, BODY_VIEW_DROP = 5.0, 1.5
+# These are in the photo's longer side.
+FAR_CROP, NEAR_CROP, LARGE_CROP, FILLING_CROP = 0.12, 0.25, 0.45, 0.8
+GUESSED_CROP = 1.4
+MIN_FINE_TILED_SIDE = 2.5  # in the detector's inputs: a smaller photo has no more detail to show
+
+
+class Views(NamedTuple):
+    """Sizes of the detector's further views, in the photo's longer side."""
+
+    zooms: tuple[float, ...]
+    coarse_tile: float
+    fine_tile: float
+    tile_overlap: float
+
+
+QUICK_VIEWS = Views((2.0,), 1 / 1.7, 1 / 3.5, 0.3)
+THOROUGH_VIEWS = Views((3.0, 2.0), 1 / 2, 1 / 3.2, 0.4)
 
 
 class Candidate(NamedTuple):
@@ -62,39 +63,19 @@ def find_hands(
     foreground_model: ForegroundClassifier | None,
 ) -> Steps[list[FoundHand]]:
     """The leading hand first. There may be more than `wanted`, which only ends the search early."""
-    search = _Search(networks, foreground_model)
-    whole = whole_frame(width, height)
-    side = whole.size_px
-    detector_px = networks.still_detector.input_px
-
-    stray_palms = yield from search.detect([whole])
-    if not search.sure():
-        yield from _search_close_up(search, whole)
-    sure = search.sure()
-    if len(sure) == 1:
-        size = sure[0].next_crop.size_px / side
-        alone = (
-            len(search.found) == 1
-            and not stray_palms
-            and sure[0].foreground >= FOREGROUND_THRESHOLD
-        )
-        if size >= FILLING_CROP or (size >= LARGE_CROP and alone):
-            return search.ranked()
-
-    if side > detector_px and len(search.sure_foreground()) < wanted:
-        yield from search.detect(tiles(width, height, side / 2))
-        leaders = len(search.sure_foreground())
-        missing = not leaders or (len(search.found) >= CROWD and leaders < wanted)
-        if missing and side > 3 * detector_px:
-            yield from search.detect(tiles(width, height, side / 3.2))
+    search = _Search(width, height, networks, foreground_model)
+    yield from search.look([search.whole])
+    yield from search.look_for_close_up()
+    if search.whole.size_px > networks.still_detector.input_px:
+        yield from search.look_for_small_hands(wanted)
     return search.ranked()
 
 
-def tiles(width: int, height: int, size_px: float) -> list[Crop]:
-    """Overlapping squares that cover the photo."""
+def tiles(width: int, height: int, size_px: float, overlap: float) -> list[Crop]:
+    """Squares that cover the photo, and share at least `overlap` of their side."""
 
     def centers(length: int) -> list[float]:
-        steps = math.ceil((length - size_px) / (size_px * (1 - TILE_OVERLAP)))
+        steps = math.ceil(round((length - size_px) / (size_px * (1 - overlap)), 6))
         if steps < 1:
             return [length / 2]
         return [size_px / 2 + (length - size_px) * step / steps for step in range(steps + 1)]
@@ -102,30 +83,32 @@ def tiles(width: int, height: int, size_px: float) -> list[Crop]:
     return [Crop(x, y, size_px) for y in centers(height) for x in centers(width)]
 
 
-def _search_close_up(search: "_Search", whole: Crop) -> Steps[None]:
-    x, y, side, _ = whole
-    for zoom in ZOOMS:
-        yield from search.detect([Crop(x, y, side * zoom)], least_px=side * LARGE_CROP)
-        if search.sure():
-            return
-    if not search.found:
-        # A crop with no margin can defeat the detector, but then the hand's place is known.
-        turns = (0, math.pi / 2, -math.pi / 2, math.pi)
-        guesses = [Palm(GUESS_SCORE, Crop(x, y, side * GUESSED_CROP, turn)) for turn in turns]
-        yield from search.check(guesses, least_px=side * FILLING_CROP)
+def body_view(width: int, height: int, hand: Crop) -> Crop:
+    """The part of the photo in which this hand's partner may be. An idle one hangs lower."""
+    size_px = BODY_VIEW * hand.size_px
+
+    def inside(center: float, length: int) -> float:
+        margin = min(size_px, length) / 2
+        return min(max(center, margin), length - margin)
+
+    lowered = hand.center_y_px + BODY_VIEW_DROP * hand.size_px
+    return Crop(inside(hand.center_x_px, width), inside(lowered, height), size_px)
 
 
 class _Search:
-    def __init__(self, networks: NetworkSet, foreground_model: ForegroundClassifier | None) -> None:
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        networks: NetworkSet,
+        foreground_model: ForegroundClassifier | None,
+    ) -> None:
+        self.whole = whole_frame(width, height)
+        self._size = width, height
         self._networks = networks
+        self._views = THOROUGH_VIEWS if networks.is_thorough else QUICK_VIEWS
         self._foreground_model = foreground_model
-        self.found: list[Candidate] = []
-
-    def sure(self) -> list[FoundHand]:
-        return [hand for evidence, hand in self.found if evidence >= SURE_EVIDENCE]
-
-    def sure_foreground(self) -> list[FoundHand]:
-        return [hand for hand in self.sure() if hand.foreground >= FOREGROUND_THRESHOLD]
+        self._found: list[Candidate] = []
 
     def ranked(self) -> list[FoundHand]:
         def prominence(hand: FoundHand) -> tuple[bool, float]:
@@ -134,28 +117,75 @@ class _Search:
                 hand.foreground * hand.score * hand.next_crop.size_px,
             )
 
-        return sorted((hand for _, hand in self.found), key=prominence, reverse=True)
+        return sorted((hand for _, hand in self._found), key=prominence, reverse=True)
 
-    def detect(self, views: list[Crop], least_px: float = 0.0) -> Steps[list[Palm]]:
-        """Adds the hands in `views`. Returns the palms that no sure hand explains."""
+    def look(
+        self, views: list[Crop], min_score: float = MIN_PALM_SCORE, least_px: float = 0.0
+    ) -> Steps[None]:
+        """Adds the hands in `views`. Clear palms go first, and their hands explain most others."""
         detector = self._networks.still_detector
         outputs = yield [detector_request(detector, view) for view in views]
-        palms = [
-            palm
-            for view, output in zip(views, outputs, strict=True)
-            for palm in decode_palms(output, detector, view, MIN_PALM_SCORE)
-            if palm.crop.size_px >= least_px
-        ]
-        distinct: list[Palm] = []
-        for palm in sorted(self._unexplained(palms), reverse=True):
-            if not any(_same_palm(palm.crop, better.crop) for better in distinct):
-                distinct.append(palm)
-        yield from self.check(distinct[:MAX_PALMS_CHECKED], least_px)
-        return self._unexplained(distinct)
+        palms = _distinct(
+            [
+                palm
+                for view, output in zip(views, outputs, strict=True)
+                for palm in decode_palms(output, detector, view, min_score)
+                if palm.crop.size_px >= least_px and not self._explains(palm)
+            ]
+        )
+        clear_count = max(sum(palm.score >= CLEAR_PALM_SCORE for palm in palms), 1)
+        yield from self._check(palms[:clear_count], least_px)
+        min_score = FURTHER_PALM_SCORE if self._leaders() else min_score
+        rest = [palm for palm in palms[clear_count:] if palm.score >= min_score]
+        yield from self._check([palm for palm in rest if not self._explains(palm)], least_px)
 
-    def check(self, palms: list[Palm], least_px: float) -> Steps[None]:
-        hands = yield from _settle([palm.crop for palm in palms], self._networks.keypoints)
-        hands = yield from self._hand_over_doubtful(palms, hands)
+    def look_for_close_up(self) -> Steps[None]:
+        side = self.whole.size_px
+        for zoom in self._views.zooms:
+            if not self._sure():
+                yield from self.look([self.whole.zoomed(zoom)], least_px=side * LARGE_CROP)
+        if not self._found:
+            # A crop with no margin can defeat the detector, but then the hand's place is known.
+            guess = self.whole.zoomed(GUESSED_CROP)
+            turns = (0, math.pi / 2, -math.pi / 2, math.pi)
+            guesses = [Palm(GUESS_SCORE, guess._replace(rotation_rad=turn)) for turn in turns]
+            yield from self._check(guesses, side * FILLING_CROP)
+
+    def look_for_small_hands(self, wanted: int) -> Steps[None]:
+        side, is_thorough = self.whole.size_px, self._networks.is_thorough
+        if self._may_miss_hands(wanted, NEAR_CROP) or (
+            is_thorough and self._leaders() < wanted and self._largest() < FILLING_CROP
+        ):
+            yield from self._look_at_tiles(self._views.coarse_tile)
+            is_detailed = side > MIN_FINE_TILED_SIDE * self._networks.still_detector.input_px
+            if is_detailed and self._may_miss_hands(wanted, FAR_CROP):
+                yield from self._look_at_tiles(self._views.fine_tile)
+        if len(self._found) == 1 and self._leaders() < wanted:
+            view = body_view(*self._size, self._found[0].hand.next_crop)
+            if view.size_px < side:
+                yield from self.look([view], FURTHER_PALM_SCORE)
+
+    def _may_miss_hands(self, wanted: int, small_crop: float) -> bool:
+        """Whether nobody gestures or there is a crowd, and the people are far enough away."""
+        leaders = self._leaders()
+        if len(self._found) >= CROWD:
+            return leaders < wanted
+        return not leaders and self._largest() < small_crop
+
+    def _largest(self) -> float:
+        sizes_px = [hand.next_crop.size_px for hand in self._sure()]
+        return max(sizes_px, default=0.0) / self.whole.size_px
+
+    def _look_at_tiles(self, size: float) -> Steps[None]:
+        views = tiles(*self._size, size * self.whole.size_px, self._views.tile_overlap)
+        yield from self.look(views, FURTHER_PALM_SCORE)
+
+    def _check(self, palms: list[Palm], least_px: float) -> Steps[None]:
+        if not palms:
+            return
+        hands = yield from check_palms(
+            palms, self.whole.size_px, self._networks, self._sure(), self._foreground_model
+        )
         weighed = [
             Candidate(hand.presence + PALM_SHARE * palm.score, hand)
             for palm, hand in zip(palms, hands, strict=True)
@@ -166,82 +196,36 @@ class _Search:
             probabilities = self._foreground_model([hand.pose for _, hand in new])
             for (_, hand), probability in zip(new, probabilities, strict=True):
                 hand.foreground = probability
-        candidates, self.found = self.found + new, []
+        candidates, self._found = self._found + new, []
         for candidate in sorted(candidates, key=lambda each: each.evidence, reverse=True):
-            if not any(_repeats(candidate.hand, better) for _, better in self.found):
-                self.found.append(candidate)
+            if not any(repeats(candidate.hand, better) for _, better in self._found):
+                self._found.append(candidate)
 
-    def _hand_over_doubtful(
-        self, palms: list[Palm], hands: list[FoundHand | None]
-    ) -> Steps[list[FoundHand | None]]:
-        """The large network redoes doubtful hands, and strong palms in which none was found."""
-        large = self._networks.large_keypoints
-        if large is None or large is self._networks.keypoints:
-            return hands
-        known = self.sure() + [hand for hand in hands if hand and not _is_doubtful(hand)]
-        crops: dict[int, Crop] = {}
-        for index, (palm, hand) in enumerate(zip(palms, hands, strict=True)):
-            if hand and _is_doubtful(hand):
-                # It stands if the large network finds nothing, but only if it is plainly a hand.
-                hands[index] = hand if hand.presence >= PLAIN_PRESENCE else None
-                if any(are_one_hand(hand, other) for other in known):
-                    hands[index] = None
-                else:
-                    crops[index] = hand.next_crop
-                    known.append(hand)
-            elif hand is None and palm.score >= STRONG_PALM_SCORE:
-                crops[index] = palm.crop
-        redone = dict(zip(crops, (yield from _settle(list(crops.values()), large)), strict=True))
-        return [redone.get(index) or hand for index, hand in enumerate(hands)]
+    def _sure(self) -> list[FoundHand]:
+        return [hand for evidence, hand in self._found if evidence >= SURE_EVIDENCE]
 
-    def _unexplained(self, palms: list[Palm]) -> list[Palm]:
-        crops = [hand.next_crop for hand in self.sure()]
-        return [palm for palm in palms if not any(_same_palm(palm.crop, crop) for crop in crops)]
+    def _leaders(self) -> int:
+        return sum(hand.foreground >= FOREGROUND_THRESHOLD for hand in self._sure())
+
+    def _explains(self, palm: Palm) -> bool:
+        """Whether a sure hand is this palm, or has a finger or wrist that was taken for one."""
+        reach = FINGER_DISTANCE if palm.score < CLEAR_PALM_SCORE else 0.0
+        return any(
+            _same_palm(palm.crop, hand.next_crop)
+            or crop_distance(palm.crop, hand.next_crop) < reach
+            for hand in self._sure()
+        )
 
 
-def _settle(crops: list[Crop], network: KeypointNetwork) -> Steps[list[FoundHand | None]]:
-    """Crops each hand again until its landmarks stay put.
-
-    On objects that are not hands, the landmarks move between passes, so those give None.
-    """
-    hands = yield from look_at(crops, network, HOPELESS_PRESENCE)
-    moves = [math.inf] * len(hands)
-    for _ in range(MAX_PASSES - 1):
-        restless = [(i, hand) for i, hand in enumerate(hands) if hand and moves[i] > SETTLED_MOVE]
-        again = yield from look_at([_next_crop(hand) for _, hand in restless], network)
-        for (i, before), hand in zip(restless, again, strict=True):
-            hands[i], moves[i] = hand, _move(before, hand) if hand else math.inf
-            if hand and moves[i] <= SETTLED_MOVE:
-                _average_into(hand.pose, before.pose)
-    return [hand if move < RESTLESS_MOVE else None for hand, move in zip(hands, moves, strict=True)]
-
-
-def _next_crop(hand: FoundHand) -> Crop:
-    is_large = hand.pose.network == KEYPOINTS_FULL.name
-    return framed(hand, hand.next_crop, 1.0) if is_large else hand.next_crop
-
-
-def _is_doubtful(hand: FoundHand) -> bool:
-    return hand.is_doubtful or hand.error > DOUBTFUL_ERROR
+def _distinct(palms: list[Palm]) -> list[Palm]:
+    """Best first."""
+    kept: list[Palm] = []
+    for palm in sorted(palms, reverse=True):
+        if not any(_same_palm(palm.crop, better.crop) for better in kept):
+            kept.append(palm)
+    return kept[:MAX_PALMS_CHECKED]
 
 
 def _same_palm(first: Crop, second: Crop) -> bool:
     alike = 0.6 < first.size_px / second.size_px < 1 / 0.6
     return alike and crop_distance(first, second) < SAME_PALM_DISTANCE
-
-
-def _move(before: FoundHand, after: FoundHand) -> float:
-    shifts = (after.pose.landmarks_px - before.pose.landmarks_px)[:, :2]
-    return float(((shifts * shifts).sum(axis=1) ** 0.5).mean()) / after.next_crop.size_px
-
-
-def _average_into(pose: HandPose, earlier: HandPose) -> None:
-    """Two passes that agree err less together than either does alone."""
-    pose.landmarks_px += EARLIER_SHARE * (earlier.landmarks_px - pose.landmarks_px)
-    pose.world_m += EARLIER_SHARE * (earlier.world_m - pose.world_m)
-
-
-def _repeats(hand: FoundHand, better: FoundHand) -> bool:
-    box, other = hand.box_px, better.box_px
-    smaller_area = min(box[2] * box[3], other[2] * other[3])
-    return shared_area(box, other) > INSIDE_FRACTION * smaller_area or are_one_hand(hand, better)

@@ -10,6 +10,7 @@ import numpy as np
 
 from handcue.core.boxes import overlaps
 from handcue.core.detection.networks import NETWORKS, Quality
+from handcue.core.detection.stills import SEARCH_VERSION
 from handcue.core.pose import Floats
 from handcue.datasets.readers.listing import Item
 from handcue.datasets.storage.files import (
@@ -43,9 +44,9 @@ class Task:
 
 
 def extractor_name(quality: Quality) -> str:
-    """Rows that other networks made are extracted again."""
+    """Rows that other networks or another search made are extracted again."""
     networks = NETWORKS[quality]
-    return f"{networks.keypoints.name} {networks.still_detector.name}"
+    return f"{networks.keypoints.name} {networks.still_detector.name} search-{SEARCH_VERSION}"
 
 
 def examine(task: Task) -> Dataset:
