@@ -24,10 +24,11 @@ GLANCE_PX = 40
 GLANCE_ZOOM = 0.9
 LONGEST_CARRY_MS = 200.0
 HARD_HAND_PATIENCE = 2.0  # on that time and on the move below, as the large network costs more
+MAX_LIGHT = 0.1  # the share by which the brightness may change
 # In a glance's pixels.
 LANDMARK_REACH = 1.5
 MAX_SHIFT = 1.0  # beyond it, one step of alignment is not exact
-MAX_LANDMARK_MOVE = 0.3
+MAX_LANDMARK_MOVE = 0.22
 FAINTEST_EDGE = 0.3  # of the hand's mean squared gradient, so that noise on flat skin is no move
 
 _AXIS = np.arange(GLANCE_PX) - (GLANCE_PX - 1) / 2
@@ -35,6 +36,9 @@ _ACROSS, _DOWN = np.tile(_AXIS, GLANCE_PX), _AXIS.repeat(GLANCE_PX)
 # Central differences along an axis, and none at its ends.
 _SLOPE = (np.eye(GLANCE_PX, k=1) - np.eye(GLANCE_PX, k=-1)) / 2
 _SLOPE[[0, -1]] = 0
+# Soft edges keep the step of alignment exact over a longer move.
+_BLUR = np.maximum(2 - np.abs(_AXIS - _AXIS[:, None]), 0)
+_BLUR /= _BLUR.sum(axis=1, keepdims=True)
 
 
 class Glance(NamedTuple):
@@ -55,9 +59,10 @@ def glance_at(crops: Sequence[Crop]) -> Steps[list[Glance]]:
     if not crops:
         return []
     outputs = yield [Request(GLANCE, crop, GLANCE_PX, True) for crop in crops]
+    pictures = (each.reshape(3, GLANCE_PX, GLANCE_PX).sum(axis=0, dtype=float) for each in outputs)
     return [
-        Glance(crop, output.reshape(3, -1).sum(axis=0, dtype=float))
-        for crop, output in zip(crops, outputs, strict=True)
+        Glance(crop, _BLUR.dot(picture).dot(_BLUR.T).ravel())
+        for crop, picture in zip(crops, pictures, strict=True)
     ]
 
 
@@ -87,9 +92,9 @@ class Keyframe:
         rows, columns, effects, fit, allowed = self._template
         change = glance.brightness - self._glance.brightness
         amounts = fit.dot(change)
-        across, down, zoom, turn, _ = amounts.tolist()
+        across, down, zoom, turn, light = amounts.tolist()
         shift, growth = complex(across, down), complex(zoom, turn)
-        if not abs(shift) + abs(growth) * GLANCE_PX / 4 < MAX_SHIFT:
+        if not (abs(shift) + abs(growth) * GLANCE_PX / 4 < MAX_SHIFT and abs(light) < MAX_LIGHT):
             return None
         left = change - amounts.dot(effects)
         if not (_around_landmarks(left * left, rows, columns) < allowed).all():

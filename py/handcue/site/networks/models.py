@@ -7,8 +7,10 @@ import shutil
 import zipfile
 from pathlib import Path
 
+from handcue.core.detection.networks import KEYPOINTS_FULL
 from handcue.native.assets import MODELS_DIR
 from handcue.site.downloads import PinnedWheel
+from handcue.site.networks.dead_channels import without_dead_channels
 from handcue.site.networks.tflite_to_onnx import convert
 
 # Only model files are read from it, so one platform's wheel serves on every platform.
@@ -33,6 +35,8 @@ def build_models(checkout: Path, out_dir: Path = MODELS_DIR) -> None:
     with zipfile.ZipFile(MEDIAPIPE.fetch(checkout / "build" / "downloads")) as wheel:
         for name, (member, output_order) in GOOGLE_NETWORKS.items():
             network = convert(wheel.read(f"mediapipe/modules/{member}"), output_order)
+            if name == KEYPOINTS_FULL.name:
+                network = without_dead_channels(network)
             (out_dir / f"{name}.onnx").write_bytes(network.SerializeToString())
     for own in (checkout / "models").iterdir():
         if own.is_file() and own.suffix != ".md":
