@@ -36,6 +36,10 @@ SOFTWARE_GPU = (
     "--enable-unsafe-webgpu",
     "--use-webgpu-adapter=swiftshader",
     "--enable-features=Vulkan",
+    # Without these, WebGPU refuses to import video frames.
+    "--use-angle=swiftshader",
+    "--use-vulkan=swiftshader",
+    "--ignore-gpu-blocklist",
 )
 
 

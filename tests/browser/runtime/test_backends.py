@@ -6,18 +6,13 @@ from contextlib import contextmanager
 
 import pytest
 
+from benchmarks.support.browser_rig import SOFTWARE_GPU
 from handcue import Recognizer
 from handcue.core.detection.networks import KEYPOINTS_FULL, NETWORKS
 from tests.browser.conftest import TIMEOUT_MS
 from tests.browser.page.studio import documented_csp
 from tests.browser.runtime.lab import Lab, assert_same_hands, events, gestures
 
-SOFTWARE_GPU = (
-    "--enable-unsafe-swiftshader",
-    "--enable-unsafe-webgpu",
-    "--use-webgpu-adapter=swiftshader",
-    "--enable-features=Vulkan",
-)
 LOSE_THE_GPU = {
     "webgpu": """() => {
         GPUDevice.prototype.createCommandEncoder = function () {
@@ -139,7 +134,6 @@ def test_auto_moves_to_a_faster_gpu_with_no_event_and_runs_all_hands_in_one_go(
         lab.worker("gpu").evaluate(COUNT_GPU_CALLS)
         results += lab.film("two-hands.jpg", 1, sample=True)
         calls = lab.worker("gpu").evaluate("calls")
-        print(calls)
         assert 40 < calls.pop("dispatches") <= 70
         assert calls == {"submits": 1, "readbacks": 1, "frameCopies": 0}
         assert events(results) == []
