@@ -41,7 +41,7 @@ from handcue_training.corpus.teacher import Teacher
 from handcue_training.corpus.teacher_labels import trusted_labels
 
 CONTESTANTS = {
-    "lite": NetworkSet(KEYPOINTS_LITE, PALM_LITE, PALM_LITE, None),
+    "lite": NetworkSet(KEYPOINTS_LITE, PALM_LITE, None),
     "ours": NETWORKS["fast"].using("never"),
 }
 VIDEO_FRAME_STEP = 5
@@ -120,7 +120,7 @@ def tracking(data: Path) -> None:
     for name, networks in CONTESTANTS.items():
         tracked: Counter[str] = Counter()
         lingering = []
-        with patch.dict(NETWORKS, fast=replace(networks, stream_detector=PALM_LITE)):
+        with patch.dict(NETWORKS, fast=replace(networks, detector=PALM_LITE)):
             recognizer = Recognizer(classifier="rules", threads=1)
             for clip in sorted((data / "video").rglob("*.mp4")):
                 recognizer.reset()
@@ -169,7 +169,7 @@ def detection(data: Path) -> None:
         for picture in map(Picture, pictures):
             view = whole_frame(picture.width, picture.height)
             for name, networks in CONTESTANTS.items():
-                detector = networks.stream_detector
+                detector = networks.detector
                 output = teacher.host.infer(detector_request(detector, view), picture)
                 palms = decode_palms(output, detector, view, WEAK_PALM_SCORE)
                 seen = filter(None, (teacher.look(picture, palm.crop) for palm in palms))
@@ -181,7 +181,7 @@ def detection(data: Path) -> None:
 def speed(data: Path) -> None:
     """On one WASM thread in Chromium, in turns."""
     names = [each.keypoints.name for each in CONTESTANTS.values()]
-    names += [each.stream_detector.name for each in CONTESTANTS.values()]
+    names += [each.detector.name for each in CONTESTANTS.values()]
     with staged_site() as folder, serving(folder, NO_OUTSIDE) as server, chromium() as browser:
         (folder / "ort").mkdir()
         runtime = CHECKOUT / "web" / "node_modules" / "onnxruntime-web" / "dist"

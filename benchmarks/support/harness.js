@@ -10,17 +10,25 @@ const contestants = {
       recognize: async (image) => (await recognizer.recognize(image)).hands.length,
     };
   },
-  async peer({ maxHands }) {
+  async peer({ maxHands, runningMode = "VIDEO" }) {
     const { FilesetResolver, GestureRecognizer } = await import("./peer/vision_bundle.mjs");
     const recognizer = await GestureRecognizer.createFromOptions(
       await FilesetResolver.forVisionTasks("./peer/wasm"),
       {
         baseOptions: { modelAssetPath: "./peer/model.task", delegate: "CPU" },
-        runningMode: "VIDEO",
+        runningMode,
         numHands: maxHands,
       },
     );
-    return { track: (frame, timeMs) => recognizer.recognizeForVideo(frame, timeMs).landmarks.length };
+    return {
+      track: (frame, timeMs) => recognizer.recognizeForVideo(frame, timeMs).landmarks.length,
+      async recognize(photo) {
+        const bitmap = await createImageBitmap(photo);
+        const { landmarks } = recognizer.recognize(bitmap);
+        bitmap.close();
+        return landmarks.length;
+      },
+    };
   },
 };
 

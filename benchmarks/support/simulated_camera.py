@@ -83,7 +83,7 @@ class SimulatedCamera:
         return [event for _ in frames for event in self.show(*hands).events]
 
     def detect(self, request: Request, hands: Sequence[HandPose]) -> Floats:
-        anchors_px = anchor_centers_px(self._networks.stream_detector)
+        anchors_px = anchor_centers_px(self._networks.detector)
         rows = np.full((len(anchors_px), networks.DETECTION_VALUES), -9.0)
         for hand in hands:
             x, y, size, rotation = self._in_crop(released_crop(hand.landmarks_px), request)

@@ -15,9 +15,7 @@ from handcue.site.steps import mirror, when_changed
 from hatch_build import ARTIFACTS
 
 NETWORKS_IN_USE = {
-    network.name
-    for each in NETWORKS.values()
-    for network in (each.keypoints, each.stream_detector, each.still_detector)
+    network.name for each in NETWORKS.values() for network in (each.keypoints, each.detector)
 }
 
 

@@ -68,7 +68,7 @@ class Stream:
             return None
         self._resize(width, height)
         return self.detector_search.search(
-            NETWORKS[options.quality].stream_detector,
+            NETWORKS[options.quality].detector,
             whole_frame(width, height),
             self._tracker.tracks,
             self._slot_state(options),

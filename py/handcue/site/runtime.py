@@ -79,8 +79,7 @@ class Runtime:
                 quality: {
                     "keypoints": self._network(networks.keypoints),
                     "largeKeypoints": self._network(KEYPOINTS_FULL),
-                    "streamDetector": self._network(networks.stream_detector),
-                    "stillDetector": self._network(networks.still_detector),
+                    "detector": self._network(networks.detector),
                 }
                 for quality, networks in NETWORKS.items()
             },
@@ -102,8 +101,7 @@ class Runtime:
             self.manifest["interpreter"],
             *self.manifest["libraries"].values(),
             fast["keypoints"]["files"]["wasm"],
-            fast["streamDetector"]["files"]["wasm"],
-            fast["stillDetector"]["files"]["wasm"],
+            fast["detector"]["files"]["wasm"],
         ]
         return {asset["path"] for asset in assets}
 

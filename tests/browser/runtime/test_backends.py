@@ -86,7 +86,7 @@ def test_auto_never_takes_a_software_gpu_and_fetches_only_what_it_uses(on_wasm):
     assert not [url for url in requests if url.endswith(".onnx")]
     stems = {url.rsplit("/", 1)[1].split("-wasm.")[0] for url in requests if url.endswith(".bin")}
     stems = {stem for stem in stems if not stem.startswith("snapshot")}
-    assert stems == {NETWORKS["fast"].keypoints.name, NETWORKS["fast"].stream_detector.name}
+    assert stems == {NETWORKS["fast"].keypoints.name, NETWORKS["fast"].detector.name}
     assert not [url for url in requests if "webg" in url.rsplit("/", 1)[1]]
 
 

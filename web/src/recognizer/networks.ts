@@ -77,7 +77,7 @@ export class Networks {
   }
 
   async prepareStills(): Promise<void> {
-    await Promise.all([this.#add(this.#set.stillDetector), this.#add(this.#set.keypoints)]);
+    await this.#add(this.#set.keypoints);
   }
 
   /** Starts whatever the first result did not have to wait for. */
@@ -106,8 +106,8 @@ export class Networks {
 
   /** On WebGPU the large network costs no more than the small one, so it follows every hand. */
   #streamNetworks(): Network[] {
-    const { keypoints, largeKeypoints, streamDetector } = this.#set;
-    return [this.#firstBackend === "webgpu" ? largeKeypoints : keypoints, streamDetector];
+    const { keypoints, largeKeypoints, detector } = this.#set;
+    return [this.#firstBackend === "webgpu" ? largeKeypoints : keypoints, detector];
   }
 
   async #speedUpStream(): Promise<void> {
@@ -178,7 +178,7 @@ export class Networks {
     await this.#put(runner, network, model);
     // Two hands run side by side, unless the first worker has the other cores or a GPU already.
     const isShared = backend === "wasm" && this.#threads === 1;
-    if (!isShared && network !== this.#set.streamDetector) return;
+    if (!isShared && network !== this.#set.detector) return;
     this.#second
       .then((second) => second && this.#put(second, network, model))
       .catch((error) => this.#goOnWithout(`a second copy of ${network.name}`, error));

@@ -36,9 +36,6 @@ export interface Manifest {
   pythonOnDemand: Record<"stdlib" | "numpy" | "micropip", Asset>;
   /** A binary is cut into parts if it is too large for some hosts. */
   onnxruntime: Record<"wasm" | "webgpu", { binary: Asset[]; glue: Asset }>;
-  networks: Record<
-    Quality,
-    Record<"keypoints" | "largeKeypoints" | "streamDetector" | "stillDetector", Network>
-  >;
+  networks: Record<Quality, Record<"keypoints" | "largeKeypoints" | "detector", Network>>;
   packs: Record<string, Asset>;
 }

@@ -58,11 +58,10 @@ DETECTOR_WEB = DetectorNetwork("detector-web", 224, anchor_grids=((28, 1), (14, 
 
 @dataclass(frozen=True, slots=True)
 class NetworkSet:
-    """The networks behind one `quality`. A browser loads `still_detector` only for stills."""
+    """The networks behind one `quality`."""
 
     keypoints: KeypointNetwork
-    stream_detector: DetectorNetwork
-    still_detector: DetectorNetwork
+    detector: DetectorNetwork
     # Takes over the hands that are too hard for `keypoints`. A browser loads it late.
     large_keypoints: KeypointNetwork | None = KEYPOINTS_FULL
     # Whether a hand that has kept its shape skips the network. On a GPU the check costs more.
@@ -80,6 +79,6 @@ class NetworkSet:
 
 
 NETWORKS: dict[Quality, NetworkSet] = {
-    "fast": NetworkSet(JOINT_WEB, DETECTOR_WEB, DETECTOR_WEB, carries_still_hands=True),
-    "accurate": NetworkSet(KEYPOINTS_FULL, PALM_FULL, PALM_FULL, is_thorough=True),
+    "fast": NetworkSet(JOINT_WEB, DETECTOR_WEB, carries_still_hands=True),
+    "accurate": NetworkSet(KEYPOINTS_FULL, PALM_FULL, is_thorough=True),
 }

@@ -66,7 +66,7 @@ def find_hands(
     search = _Search(width, height, networks, foreground_model)
     yield from search.look([search.whole])
     yield from search.look_for_close_up()
-    if search.whole.size_px > networks.still_detector.input_px:
+    if search.whole.size_px > networks.detector.input_px:
         yield from search.look_for_small_hands(wanted)
     return search.ranked()
 
@@ -123,7 +123,7 @@ class _Search:
         self, views: list[Crop], min_score: float = MIN_PALM_SCORE, least_px: float = 0.0
     ) -> Steps[None]:
         """Adds the hands in `views`. Clear palms go first, and their hands explain most others."""
-        detector = self._networks.still_detector
+        detector = self._networks.detector
         outputs = yield [detector_request(detector, view) for view in views]
         palms = _distinct(
             [
@@ -157,7 +157,7 @@ class _Search:
             is_thorough and self._leaders() < wanted and self._largest() < FILLING_CROP
         ):
             yield from self._look_at_tiles(self._views.coarse_tile)
-            is_detailed = side > MIN_FINE_TILED_SIDE * self._networks.still_detector.input_px
+            is_detailed = side > MIN_FINE_TILED_SIDE * self._networks.detector.input_px
             if is_detailed and self._may_miss_hands(wanted, FAR_CROP):
                 yield from self._look_at_tiles(self._views.fine_tile)
         if len(self._found) == 1 and self._leaders() < wanted:

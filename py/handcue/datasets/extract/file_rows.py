@@ -46,7 +46,7 @@ class Task:
 def extractor_name(quality: Quality) -> str:
     """Rows that other networks or another search made are extracted again."""
     networks = NETWORKS[quality]
-    return f"{networks.keypoints.name} {networks.still_detector.name} search-{SEARCH_VERSION}"
+    return f"{networks.keypoints.name} {networks.detector.name} search-{SEARCH_VERSION}"
 
 
 def examine(task: Task) -> Dataset:

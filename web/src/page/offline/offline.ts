@@ -45,15 +45,14 @@ export function keepForOffline(): Promise<unknown> {
   });
 }
 
-/** Photos and ASL need files that tracking does not. They are fetched once it has a result. */
+/** Hard hands and ASL need files that the first result does not, so they are fetched after it. */
 export function keepExtrasForOffline(cue: HandCueElement): void {
   let isKept = false;
   const keep = () => {
     const backend = cue.recognizer?.backend;
     if (isKept || !backend) return;
     const { packs, networks } = MANIFEST;
-    const late = [networks.fast.stillDetector, networks.fast.largeKeypoints];
-    const extras = [...Object.values(packs), ...late.map(({ files }) => files[backend])];
+    const extras = [...Object.values(packs), networks.fast.largeKeypoints.files[backend]];
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
       isKept = true;
