@@ -9,7 +9,7 @@ import onnxruntime
 from handcue.core.detection.crops import Crop
 from handcue.core.detection.requests import GLANCE, Outcome, Request, Steps, drive
 from handcue.core.pose import Floats
-from handcue.native.assets import model_path
+from handcue.native.assets import native_model_path
 from handcue.native.pixels import Pixels, cut_crop
 
 # Bilinear sampling skips pixels, and so aliases, once it shrinks by more than this.
@@ -74,6 +74,6 @@ class Host:
         # Otherwise idle threads spin between frames, and a quiet webcam loop burns whole cores.
         settings.add_session_config_entry("session.force_spinning_stop", "1")
         self._sessions[network] = onnxruntime.InferenceSession(
-            model_path(f"{network}.onnx").read_bytes(), settings, ["CPUExecutionProvider"]
+            native_model_path(network).read_bytes(), settings, ["CPUExecutionProvider"]
         )
         return self._sessions[network]

@@ -7,10 +7,13 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import onnx
+
 from handcue.core.detection.networks import KEYPOINTS_FULL
-from handcue.native.assets import MODELS_DIR
+from handcue.native.assets import MODELS_DIR, NATIVE_ENDING
 from handcue.site.downloads import PinnedWheel
 from handcue.site.networks.dead_channels import without_dead_channels
+from handcue.site.networks.native_networks import for_native
 from handcue.site.networks.tflite_to_onnx import convert
 
 # Only model files are read from it, so one platform's wheel serves on every platform.
@@ -41,6 +44,8 @@ def build_models(checkout: Path, out_dir: Path = MODELS_DIR) -> None:
     for own in (checkout / "models").iterdir():
         if own.is_file() and own.suffix != ".md":
             shutil.copyfile(own, out_dir / own.name)
+        if own.suffix == ".onnx" and (native := for_native(onnx.load(own))):
+            onnx.save(native, out_dir / f"{own.stem}{NATIVE_ENDING}")
 
 
 if __name__ == "__main__":
