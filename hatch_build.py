@@ -8,8 +8,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-# Only training and benchmarks use keypoints-lite, and they run from a checkout.
-ARTIFACTS = ("/py/handcue/assets/**", "!/py/handcue/assets/models/keypoints-lite.onnx")
+# Only training and benchmarks use the lite networks, and they run from a checkout.
+ARTIFACTS = ("/py/handcue/assets/**", "!/py/handcue/assets/models/*-lite.onnx")
 
 
 class SiteHook(BuildHookInterface[Any]):

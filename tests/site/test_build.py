@@ -53,7 +53,7 @@ def test_the_wheel_holds_the_site_and_just_the_networks_in_use(built):
         names = {file.distribution_path for file in builder.recurse_included_files()}
     assert {"handcue/assets/site/handcue.js", "handcue/site/unrecorded-files.json"} <= names
     networks = {Path(name).stem for name in names if name.endswith(".onnx") and "models" in name}
-    assert networks == NETWORKS_IN_USE
+    assert {name.removesuffix("-native") for name in networks} == NETWORKS_IN_USE
 
 
 def test_a_step_runs_only_when_something_changed(tmp_path):

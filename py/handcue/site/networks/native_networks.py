@@ -55,7 +55,7 @@ def _layer(
         maker = makers.get(node.input[slot]) if node else None
         return maker if maker and maker.op_type == kind else None
 
-    if add.op_type != "Add" or np.ndim(constants.get(add.input[1])) != 3:
+    if add.op_type != "Add" or np.ndim(constants.get(add.input[1], 0)) != 3:
         return None
     maps = behind(add, 0, "Reshape")
     product = behind(maps, 0, "MatMul")
