@@ -37,7 +37,7 @@ NEW_SHAPE_ERROR = 0.12
 # By how many reviews in a row have changed nothing. Each rival has had its turn before they slow.
 REVIEW_WAITS_MS = (60.0, 120.0, 240.0, 480.0)
 # A rival's first crop, and the framing that it keeps if it wins.
-RIVAL_ZOOMS = ((0.8, 0.85), (1.4, 1.15))
+RIVAL_ZOOMS = ((0.72, 0.85), (1.4, 1.15))
 ZOOM_RANGE = (0.8, 1.2)
 MIN_DOUBT = 0.003  # doubt is one less presence
 RIVAL_DOUBT_SHARE = 0.7  # of the doubt in the tracked pose, which a rival must get below
