@@ -56,7 +56,8 @@ def main() -> None:
         recognize = peer(job["task"], job["maxHands"], video=job["video"])
     else:
         recognize = handcue(job["maxHands"], video=job["video"])
-    recognize(frames[0], 0)  # loads the networks
+    for frame in frames[:1] if job["video"] else frames:
+        recognize(frame, 0)  # loads the networks
     wall_s, cpu_s = time.perf_counter(), time.process_time()
     hands = sum(recognize(frame, FRAME_MS * index) for index, frame in enumerate(frames, 1))
     wall_s, cpu_s = time.perf_counter() - wall_s, time.process_time() - cpu_s

@@ -20,11 +20,13 @@ ENDINGS = {
 
 
 @pytest.mark.parametrize("sides", ENDINGS)
-def test_channels_without_a_filter_go_and_the_answer_stays(sides):
+@pytest.mark.parametrize(("multiple", "kept"), [(1, 2), (3, 3)])
+def test_channels_without_a_filter_go_and_the_answer_stays(sides, multiple, kept):
     text = MODEL.format(sides=sides, ending=ENDINGS[sides])
-    thinned = without_dead_channels(onnx.parser.parse_model(text))
+    thinned = without_dead_channels(onnx.parser.parse_model(text), multiple)
     shapes = {each.name: list(each.dims)[:2] for each in thinned.graph.initializer}
-    assert [shapes[name] for name in ("expand", "filters", "weights")] == [[2, 1], [2, 1], [2, 2]]
+    assert shapes["expand"] == shapes["filters"] == [kept, 1]
+    assert shapes["weights"] == [2, kept]
     image = {"image": np.array([[[[0.3, 0.9]]]], np.float32)}
     (expected,) = ReferenceEvaluator(onnx.parser.parse_model(text)).run(None, image)
     np.testing.assert_allclose(ReferenceEvaluator(thinned).run(None, image)[0], expected, 1e-6)

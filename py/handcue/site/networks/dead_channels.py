@@ -11,11 +11,15 @@ import onnx
 from onnx import numpy_helper
 
 LARGEST_DEAD_WEIGHT = 1e-6
+# On other counts of channels, native onnxruntime falls back to convolutions that are far slower.
+CHANNEL_MULTIPLE = 4
 # They treat each channel by itself, and keep a constant one as it is.
 CHANNELWISE = ("GlobalAveragePool", "Flatten")
 
 
-def without_dead_channels(model: onnx.ModelProto) -> onnx.ModelProto:
+def without_dead_channels(
+    model: onnx.ModelProto, multiple: int = CHANNEL_MULTIPLE
+) -> onnx.ModelProto:
     """Expects each depthwise Conv between two ReLU6 Clips, with a plain Conv before them."""
     graph = model.graph
     constants = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
@@ -30,6 +34,7 @@ def without_dead_channels(model: onnx.ModelProto) -> onnx.ModelProto:
             continue
         filters, bias = (constants[name] for name in depthwise.input[1:])
         live = np.abs(filters).max(axis=(1, 2, 3)) > LARGEST_DEAD_WEIGHT
+        live[np.flatnonzero(~live)[: -int(live.sum()) % multiple]] = True
         expansion = writers[writers[depthwise.input[0]].input[0]]
         for name in (*expansion.input[1:], *depthwise.input[1:]):
             constants[name] = constants[name][live]
