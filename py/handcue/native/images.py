@@ -171,10 +171,19 @@ def _open(file: IO[bytes], formats: tuple[str, ...] = FORMATS) -> Image.Image:
         # Pillow warns from 89 megapixels, which phones exceed. `check_size` has the limit.
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
         image = Image.open(file, formats=formats)
-        if image.format == "TIFF":  # it warns again when its pixels are read
+        if image.format in ("TIFF", "AVIF"):
             check_size(*image.size)
-            image.load()
+            _load_large(image)
         return image
+
+
+def _load_large(image: Image.Image) -> None:
+    """Pillow checks these again as it decodes them, and refuses an AVIF of half its limit."""
+    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, 2 * MAX_PIXELS
+    try:
+        image.load()
+    finally:
+        Image.MAX_IMAGE_PIXELS = limit
 
 
 def _upright(image: Image.Image) -> Image.Image:
