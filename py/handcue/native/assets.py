@@ -17,6 +17,6 @@ def model_path(file_name: str) -> Path:
 
 
 def native_model_path(network: str) -> Path:
-    """The file that is quickest outside a browser. Only some networks have one of their own."""
+    """The file that is quickest except on WASM. Only some networks have one of their own."""
     path = MODELS_DIR / f"{network}{NATIVE_ENDING}"
     return path if path.is_file() else model_path(f"{network}.onnx")

@@ -13,8 +13,8 @@ export interface Asset {
 export interface Network {
   name: string;
   files: Record<Backend, Asset>;
-  /** Whether the file for WASM and WebGPU is from `handcue.site.networks.wasm_networks`. */
-  isPrepared: boolean;
+  /** The backends whose file is from `handcue.site.networks.wasm_networks`, and not plain ONNX. */
+  preparedFor: Backend[];
   /** Whether it takes several crops at once. */
   takesBatches: boolean;
   inputPx: number;

@@ -1,4 +1,4 @@
-"""Gives a network its depthwise convolutions back, for onnxruntime outside a browser.
+"""Gives a network its depthwise convolutions back, for native onnxruntime and for WebGPU.
 
 Our own networks are exported with those layers as matrix products, which only WASM runs faster.
 """

@@ -40,17 +40,18 @@ function span(requests: CropRequest[], axis: 0 | 1, length: number, spare: numbe
 export class RegionReader {
   #canvas: Canvas | undefined;
   #bytes = new Uint8ClampedArray();
-  #latest: { pictureId: number; region: Region } | undefined;
+  #latest: { frame: Frame; region: Region } | undefined;
   #converted: ImageBitmap | undefined;
 
   /** It is the same object for as long as that covers the picture's crops. */
   async regionFor(picture: Picture, requests: CropRequest[]): Promise<Region> {
     const latest = this.#latest;
-    if (latest?.pictureId === picture.id && covers(latest.region, picture, requests)) {
+    // Not by its id: a frame that was lent to the GPU worker comes back as another object.
+    if (latest?.frame === picture.frame && covers(latest.region, picture, requests)) {
       return latest.region;
     }
     const region = (await this.#copied(picture, requests)) ?? (await this.#whole(picture));
-    this.#latest = { pictureId: picture.id, region };
+    this.#latest = { frame: picture.frame, region };
     return region;
   }
 

@@ -115,7 +115,7 @@ export class GpuCropper {
       const level = this.#pyramid.level({ image: frame, ...size }, halvings);
       const { image, width, height, shrink } = level;
       const texture = this.#texture(width, height);
-      const source = await createImageBitmap(image, 0, 0, width, height);
+      const source = await createImageBitmap(image);
       try {
         const target = { texture, premultipliedAlpha: true };
         this.#device.queue.copyExternalImageToTexture({ source }, target, [width, height]);

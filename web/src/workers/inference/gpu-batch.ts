@@ -20,7 +20,9 @@ export class GpuBatch {
     file: Bytes,
     size: number,
   ): Promise<GpuBatch> {
-    const { graph, options } = network.isPrepared ? unpack(file) : { graph: file, options: {} };
+    const { graph, options } = network.preparedFor.includes("webgpu")
+      ? unpack(file)
+      : { graph: file, options: {} };
     const session = await ort.InferenceSession.create(graph, {
       ...options,
       executionProviders: ["webgpu"],

@@ -26,12 +26,12 @@ export function pixelDevice(
   }
 
   return {
-    async load({ name, inputPx, isPrepared }, file) {
-      const isUnpacked = provider === "wasm" && isPrepared;
-      const { graph, options } = isUnpacked ? unpack(file) : { graph: file, options: {} };
+    async load({ name, inputPx, preparedFor }, file) {
+      const isPrepared = preparedFor.includes(provider);
+      const { graph, options } = isPrepared ? unpack(file) : { graph: file, options: {} };
       const session = await ort.InferenceSession.create(graph, {
         ...options,
-        ...(isUnpacked && { graphOptimizationLevel: "disabled" }),
+        ...(isPrepared && { graphOptimizationLevel: "disabled" }),
         executionProviders: [provider],
         logSeverityLevel: 3,
       });
