@@ -13,7 +13,7 @@ def write_clip(path, frames, times_ms=None, *, rotation=0, pixel_aspect=1, **con
         stream = container.add_stream(
             codec, options={"preset": "ultrafast", "deadline": "realtime"}
         )
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, 1000)
         stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
         for index, pixels in enumerate(frames):

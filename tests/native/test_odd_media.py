@@ -21,8 +21,8 @@ CORNER[:16, :16] = 255
 def encode(path, frames, *, layout="yuv420p", options=None, **codec_settings):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("h264", 30, options=options or {})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = layout
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = layout
         for name, value in codec_settings.items():
             setattr(stream.codec_context, name, value)
         for index, pixels in enumerate(frames):

@@ -81,7 +81,7 @@ def _decode(
         stream = container.streams.video[0]
         if stream.codec_context is None:
             raise HandcueError("The video's codec is not a known one.")
-        check_size(stream.width, stream.height)
+        check_size(stream.codec_context.width, stream.codec_context.height)
         rate = float(stream.guessed_rate or FALLBACK_FRAMES_PER_SECOND)
         pixel_aspect = float(stream.sample_aspect_ratio or 1)
         first_s, timestamp_ms = None, 0.0
@@ -190,8 +190,9 @@ class VideoWriter:
         self._container = av.open(file, "w", format="mp4")
         self._stream = self._container.add_stream("h264", options={"preset": "veryfast"})
         # Colour is stored at half size, which takes even sides.
-        self._stream.width, self._stream.height = width + width % 2, height + height % 2
-        self._stream.codec_context.time_base = MILLISECOND
+        codec = self._stream.codec_context
+        codec.width, codec.height = width + width % 2, height + height % 2
+        codec.time_base = MILLISECOND
         self._last_ms = -1
 
     def write(self, pixels: Pixels, timestamp_ms: float) -> None:

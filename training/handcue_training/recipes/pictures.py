@@ -132,7 +132,7 @@ def write_clip(path: Path) -> None:
         options = {"crf": "36", "cpu-used": "6", "deadline": "realtime", "g": "150"}
         stream = container.add_stream("libvpx-vp9", CLIP_FPS, options, bit_rate=0)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = FRAME_SIZE
+        stream.codec_context.width, stream.codec_context.height = FRAME_SIZE
         for frame in clip_frames():
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())
