@@ -66,7 +66,7 @@ class NetworkSet:
     large_keypoints: KeypointNetwork | None = KEYPOINTS_FULL
     # Whether a hand that has kept its shape skips the network. On a GPU the check costs more.
     carries_still_hands: bool = False
-    # Whether every photo is searched in tiles, and not only one that hints at small hands.
+    # Whether a photo is searched in tiles even if nothing in it hints at small hands.
     is_thorough: bool = False
 
     def using(self, use: LargeNetworkUse) -> "NetworkSet":

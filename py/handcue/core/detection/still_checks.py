@@ -22,7 +22,7 @@ from handcue.core.detection.palms import Palm
 from handcue.core.detection.requests import Steps
 from handcue.core.pose import FOREGROUND_THRESHOLD, ForegroundClassifier
 
-MAX_PASSES, MAX_LONE_PASSES = 4, 5  # of each of two networks, and of one that works alone
+MAX_SMALL_PASSES, MAX_LARGE_PASSES, MAX_LONE_PASSES = 4, 3, 5
 # Where the photo's edge cuts off the wrist, each new crop lets it drift a little further.
 EARLIER_SHARE = 0.7
 HOPELESS_PRESENCE = 0.3  # a rough first crop may score low, and its landmarks still lead to a hand
@@ -30,7 +30,7 @@ GLIMPSED_PRESENCE = 0.05
 LIKELY_PRESENCE, PLAIN_PRESENCE, CERTAIN_PRESENCE = 0.9, 0.97, 0.995
 LIKELY_PALM_SCORE, CLEAR_PALM_SCORE = 0.65, 0.9
 # Errors are the small network's own estimates, in hand diagonals.
-PLAIN_ERROR, DOUBTFUL_ERROR, DOUBTFUL_IDLE_ERROR, HOPELESS_ERROR = 0.02, 0.035, 0.05, 0.1
+PLAIN_ERROR, DOUBTFUL_ERROR, DOUBTFUL_IDLE_ERROR, HOPELESS_ERROR = 0.02, 0.042, 0.05, 0.1
 # Moves are of the landmarks between two passes, in crop sizes.
 SETTLED_MOVE, AGREEING_MOVE, RESTLESS_MOVE = 0.025, 0.04, 0.06
 MAX_MISFIT = 0.35
@@ -67,7 +67,7 @@ def check_palms(
     if large is None or large is small:
         yield from _settle(trials, small, MAX_LONE_PASSES)
         return [trial.steady_hand for trial in trials]
-    yield from _settle(trials, small, MAX_PASSES, HOPELESS_ERROR)
+    yield from _settle(trials, small, MAX_SMALL_PASSES, HOPELESS_ERROR)
 
     hands = [_trusted_hand(trial, foreground_model) for trial in trials]
     rescued_score = CLEAR_PALM_SCORE if known else LIKELY_PALM_SCORE
@@ -147,7 +147,7 @@ def _second_opinions(
     for before, hand in zip(doubted, hands, strict=True):
         agrees = before.hand and hand and _move(before.hand, hand) < AGREEING_MOVE
         trials.append(_Trial(before.palm, hand, 0.0 if agrees else math.inf))
-    yield from _settle(trials, network, MAX_PASSES)
+    yield from _settle(trials, network, MAX_LARGE_PASSES)
     return [trial.steady_hand for trial in trials]
 
 

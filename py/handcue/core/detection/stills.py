@@ -34,7 +34,7 @@ BODY_VIEW, BODY_VIEW_DROP = 5.0, 1.5
 # These are in the photo's longer side.
 FAR_CROP, NEAR_CROP, LARGE_CROP, FILLING_CROP = 0.12, 0.25, 0.45, 0.8
 GUESSED_CROP = 1.4
-MIN_FINE_TILED_SIDE = 2.5  # in the detector's inputs: a smaller photo has no more detail to show
+MIN_FINE_TILED_PX = 576  # a smaller photo has no more detail to show
 
 
 class Views(NamedTuple):
@@ -152,13 +152,12 @@ class _Search:
             yield from self._check(guesses, side * FILLING_CROP)
 
     def look_for_small_hands(self, wanted: int) -> Steps[None]:
-        side, is_thorough = self.whole.size_px, self._networks.is_thorough
-        if self._may_miss_hands(wanted, NEAR_CROP) or (
-            is_thorough and self._leaders() < wanted and self._largest() < FILLING_CROP
-        ):
+        side = self.whole.size_px
+        is_close_up = len(self._found) == 1 and self._largest() >= LARGE_CROP
+        tiles_anyway = self._networks.is_thorough and not is_close_up and self._leaders() < wanted
+        if tiles_anyway or self._may_miss_hands(wanted, NEAR_CROP):
             yield from self._look_at_tiles(self._views.coarse_tile)
-            is_detailed = side > MIN_FINE_TILED_SIDE * self._networks.detector.input_px
-            if is_detailed and self._may_miss_hands(wanted, FAR_CROP):
+            if side > MIN_FINE_TILED_PX and self._may_miss_hands(wanted, FAR_CROP):
                 yield from self._look_at_tiles(self._views.fine_tile)
         if len(self._found) == 1 and self._leaders() < wanted:
             view = body_view(*self._size, self._found[0].hand.next_crop)
