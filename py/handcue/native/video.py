@@ -87,7 +87,7 @@ def _decode(
         first_s, timestamp_ms = None, 0.0
         frames = _skipping_to(start_ms, _frames_from(start, container, stream), container, stream)
         for index, frame in enumerate(frames):
-            time_s = index / rate if frame.pts is None else frame.time
+            time_s = index / rate if frame.time is None else frame.time
             if first_s is None:
                 first_s, matrix = time_s, _display_matrix(frame)
             timestamp_ms = round((time_s - first_s) * 1000, 3)
