@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.support.simulated_camera import SimulatedCamera, hand_at
 from handcue.core.engine import Engine
+from handcue.core.interaction.intent import Talk
 from handcue.core.options import Options
 from tests.core.interaction.moving_hands import closing, events_of, play, types_of
 
@@ -129,3 +130,13 @@ def test_a_motion_may_be_the_wake_gesture():
     assert camera.hold(500, *circle(0)) == []
     assert circled(camera) == []
     assert starts(camera.hold(600, hand_at(385, 350, "ThumbUp"))) == ["ThumbUp"]
+
+
+@pytest.mark.parametrize(("apart_px", "is_talk"), [(20, False), (300, True)])
+def test_one_hand_that_is_found_twice_is_not_talk(apart_px, is_talk):
+    talk = Talk()
+    for now_ms in range(0, 1000, 33):
+        talk.note(1, 1.0, 200, 0j, now_ms)
+        talk.note(2, 1.0, 200, complex(apart_px, 0), now_ms)
+        talk.advance(now_ms)
+    assert talk.level == is_talk

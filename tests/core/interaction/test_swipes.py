@@ -138,6 +138,30 @@ def test_a_swipe_outlasts_a_stall_and_a_short_loss_of_the_hand():
     assert directions(events + camera.hold(900, hand_at(150, 240))) == ["right"]
 
 
+def test_a_hand_that_is_lost_for_most_of_the_way_swipes_only_if_it_was_seen_to_set_off():
+    def after(places_px):
+        camera = SimulatedCamera()
+        events = camera.hold(400, hand_at(520, 240))
+        for x_px in places_px:
+            events += camera.show(hand_at(x_px, 240)).events
+        return directions(events + camera.hold(200) + camera.hold(900, hand_at(240, 240)))
+
+    assert after([512, 504, 496, 492]) == ["right"]
+    assert after([]) == []
+
+
+def test_a_sweep_counts_although_the_hand_is_lowered_at_its_end():
+    assert swipes(REST, (120, 240, 400), (110, 350, 200), (110, 350, 400)) == ["right"]
+
+
+def test_a_hand_that_drifts_back_as_it_is_found_is_not_coming_into_view():
+    def pointing(*at):
+        return hand_at(*at, "PointingUp")
+
+    path = [(320, 300, 0), (320, 311, 100), (320, 90, 500), (320, 90, 200)]
+    assert swipes(*path, pose=pointing) == ["up"]
+
+
 def test_a_swipe_counts_when_the_hand_vanishes_or_the_video_ends():
     for end in (lambda camera: camera.hold(600), lambda camera: camera.engine.stop()):
         camera = SimulatedCamera()

@@ -112,7 +112,7 @@ class Interaction:
         reading = self._read(points, frame)
         speed = self._speed(points, size_px, now_ms)
         if not self._pinch.closed:
-            shared.talk.note(hand.id, speed, size_px, now_ms)
+            shared.talk.note(hand.id, speed, size_px, reading.palm, now_ms)
         caution, is_clear = 2 * (1 - options.sensitivity), foreground >= CLEARLY_FOREGROUND
         doubt = caution * shared.talk.level
 

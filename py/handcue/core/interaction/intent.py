@@ -11,6 +11,7 @@ from handcue.core.options import Options
 MOVING_SPEED = 0.25  # in crop sizes a second
 BOTH_MOVING_MS = 500.0  # two hands that move within this time of each other move together
 MAX_SIZE_RATIO = 1.8  # of one person's hands
+SAME_HAND = 0.3  # in crop sizes; nearer ones are one hand, found twice or under a new id
 TALK_RISE_MS, TALK_FADE_MS = 400.0, 2000.0
 LONGEST_STEP_MS = 200.0
 
@@ -21,11 +22,13 @@ class Talk:
     def __init__(self) -> None:
         self.level = 0.0
         self._now_ms = 0.0
-        self._moved: dict[int, tuple[float, float]] = {}  # by hand: when, and its size
+        self._moved: dict[int, tuple[float, float, complex]] = {}  # by hand: when, size and place
 
-    def note(self, hand_id: int, speed: float, size_px: float, now_ms: float) -> None:
+    def note(
+        self, hand_id: int, speed: float, size_px: float, place: complex, now_ms: float
+    ) -> None:
         if speed > MOVING_SPEED:
-            self._moved[hand_id] = now_ms, size_px
+            self._moved[hand_id] = now_ms, size_px, place
 
     def advance(self, now_ms: float) -> None:
         elapsed_ms, self._now_ms = now_ms - self._now_ms, now_ms
@@ -33,11 +36,15 @@ class Talk:
             return
         moved = self._moved.items()
         self._moved = {key: last for key, last in moved if now_ms - last[0] < BOTH_MOVING_MS}
-        sizes = sorted(size_px for _, size_px in self._moved.values())
-        if len(sizes) > 1 and sizes[-1] < MAX_SIZE_RATIO * sizes[-2]:
+        if len(self._moved) > 1 and self._are_one_persons_two():
             self.level = min(self.level + min(elapsed_ms, LONGEST_STEP_MS) / TALK_RISE_MS, 1.0)
         else:
             self.level = max(self.level - elapsed_ms / TALK_FADE_MS, 0.0)
+
+    def _are_one_persons_two(self) -> bool:
+        by_size = sorted(self._moved.values(), key=lambda moved: moved[1])
+        (_, smaller_px, one), (_, larger_px, other) = by_size[-2:]
+        return larger_px < MAX_SIZE_RATIO * smaller_px and abs(one - other) > SAME_HAND * larger_px
 
 
 class Wake:

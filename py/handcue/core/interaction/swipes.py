@@ -36,7 +36,7 @@ SURE_BEND, SURE_LENGTH, SURE_SLOW_LENGTH, SURE_SLOW_MS = 0.07, 1.6, 0.7, 700.0
 AXIS_RATIO = 2.5  # how much further it goes along its axis than across it
 MAX_BEND = 0.25  # how far it strays from a straight line, as a share of its length
 LONGEST_STEP_SHARE = 0.72  # a stroke made in one frame is a cut in the video, or another hand
-LONGEST_LOSS_SHARE = 0.88  # and some of it must be seen, even if the hand is lost on the way
+LONGEST_LOSS_SHARE, SET_OFF = 0.88, 0.08  # if the hand is lost on the way, some must still be seen
 WIND_UP_SHARE = 0.5  # of the swipe that follows it at once
 INSIDE_MARGIN = 0.35  # from the frame's edge, for a hand that is wholly in view
 CROSSING_SHARE = 0.6  # of the frame's width; a hand that only comes in stops sooner
@@ -87,6 +87,23 @@ class Stroke:
     @property
     def bend(self) -> float:
         return max(abs(((each.place - self.start.place) / self.way).imag) for each in self.moving)
+
+    def is_behind(self, sample: Sample) -> bool:
+        return ((sample.place - self.start.place) * self.way.conjugate()).real < 0
+
+    def before_drop(self) -> "Stroke | None":
+        """A straight sweep to the side, if the hand was lowered at the end of it."""
+        samples = self.moving
+        while len(samples) > 1:
+            step = samples[-1].place - samples[-2].place
+            if abs(step.real) > max(step.imag, 0):
+                break
+            samples.pop()
+        sweep = Stroke(self.start, self.wind_up_px)
+        sweep.samples, sweep.end, sweep.is_spent = samples, samples[-1], self.is_spent
+        drop_px = (self.end.place - sweep.end.place).imag
+        is_sweep = sweep.direction in ("left", "right") and sweep.bend < SURE_BEND
+        return sweep if is_sweep and 0 < drop_px < abs(sweep.way) else None
 
     def is_still(self, reach_px: float) -> bool:
         last = self.samples[-1]
@@ -175,6 +192,10 @@ class SwipeDetector:
         if gain_px > PROGRESS * reach_px:
             if not length_px and self._unseen_ms is None:  # it starts now, and not with the rest
                 del stroke.samples[:-2]
+            elif self._unseen_ms is not None and stroke.is_behind(sample):
+                # It only drifted the other way first, which no hand does as it comes into view.
+                del stroke.samples[: stroke.samples.index(stroke.end)]
+                self._unseen_ms = None
             stroke.end, stroke.has_settled = sample, False
             elapsed_ms = sample.time_ms - stroke.start.time_ms
             stroke.is_spent |= elapsed_ms > LONGEST_STROKE_MS
@@ -211,9 +232,10 @@ class SwipeDetector:
             # The hand is back already, so the next stroke starts here.
             self._stroke = Stroke(stroke.samples[-1])
             return flick
-        if self._is_swipe(stroke):
-            stroke.is_spent = True
-            return stroke
+        for swipe in (stroke, stroke.before_drop()):
+            if swipe and self._is_swipe(swipe):
+                stroke.is_spent = True
+                return swipe
         if stroke.wind_up_px:
             self._stroke = Stroke(stroke.samples[-1])
         return None
@@ -222,19 +244,23 @@ class SwipeDetector:
         length_px = abs(stroke.way)
         if stroke.is_spent or length_px < FLAT_LENGTH * self._reach_px or not stroke.direction:
             return False
-        is_cut = any(
-            abs(after.place - before.place) / length_px
-            > (LONGEST_LOSS_SHARE if after.follows_loss else LONGEST_STEP_SHARE)
-            for before, after in pairwise(stroke.moving)
-        )
         return (
             stroke.wind_up_px <= WIND_UP_SHARE * length_px
-            and not is_cut
+            and not self._is_cut(stroke)
             and stroke.bend <= MAX_BEND
             and self._has_swiping_hand(stroke)
             and not self._enters_or_drops(stroke)
             and not self._is_return(stroke)
             and not self._is_part_of_last(stroke)
+        )
+
+    def _is_cut(self, stroke: Stroke) -> bool:
+        length_px = abs(stroke.way)
+        longest_loss_px = max(LONGEST_LOSS_SHARE * length_px, length_px - SET_OFF * self._reach_px)
+        return any(
+            abs(after.place - before.place)
+            > (longest_loss_px if after.follows_loss else LONGEST_STEP_SHARE * length_px)
+            for before, after in pairwise(stroke.moving)
         )
 
     def _has_swiping_hand(self, stroke: Stroke) -> bool:
