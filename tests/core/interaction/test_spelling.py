@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.support.simulated_camera import FRAME_MS, SimulatedCamera, hand_at
+from handcue.core.classification.classifier import Classification
 from handcue.core.gesture_set import GestureSet
 from handcue.core.pose import HandPose
 from handcue.native.packs import load_pack
@@ -112,3 +113,47 @@ def test_spelling_raises_no_swipe():
     frames = signed([letter("L", 450), letter("L", 200)], 1000, 300)
     events = [event for pose in frames for event in camera.show(pose).events]
     assert [event.type for event in events if event.type in ("swipe", "letter")] == ["letter"] * 2
+
+
+def test_a_slip_of_the_tracking_doubles_no_letter():
+    slow = signed([letter("B"), letter("W"), letter("L")], 2500, 200)
+    assert typed(slow + held(letter("A"), 100) + held(letter("L"), 2000)) == "BWL"
+
+
+def test_a_resting_fist_before_the_first_letter_is_not_typed():
+    assert typed(held(letter("S"), 500) + held(letter("L"), 1500)) == "L"
+    assert typed(held(letter("B"), 500) + held(letter("L"), 1500)) == "BL"
+
+
+class Scripted:
+    """The `asl` pack, but with the scores that a script gives for each moment."""
+
+    def __init__(self, scores_at):
+        self._scores_at, self._time_ms = scores_at, 0
+
+    def __getattr__(self, name):
+        return getattr(ASL, name)
+
+    def classify(self, poses):
+        self._time_ms += FRAME_MS
+        scores = dict.fromkeys(ASL.labels, 0.0) | self._scores_at(self._time_ms)
+        return [Classification(scores, max(scores, key=scores.get)) for _ in poses]
+
+
+def test_a_letter_in_doubt_waits_for_the_hand_to_settle():
+    settling = Scripted(lambda ms: {"T": 0.5, "S": 0.4} if ms < 900 else {"T": 0.2, "S": 0.8})
+    assert typed(held(letter("S"), 2000), classifier=settling) == "S"
+
+
+@pytest.mark.parametrize("duration_ms", [1000, 3000])
+def test_a_letter_that_stays_in_doubt_comes_late_or_when_the_hand_goes(duration_ms):
+    doubtful = Scripted(lambda _: {"T": 0.5, "S": 0.4})
+    assert typed(held(letter("T"), duration_ms), classifier=doubtful) == "T"
+
+
+@pytest.mark.parametrize(("name", "expected"), [("M", "M"), ("B", "")])
+def test_only_m_and_n_are_spelled_by_a_hand_that_hangs(name, expected):
+    upright = letter("B")
+    turn = np.array([1, -1, -1])
+    hanging = HandPose(upright.landmarks_px * turn + (0, 400, 0), upright.world_m * turn, 1.0)
+    assert typed(held(hanging, 1500), classifier=Scripted(lambda _: {name: 0.9})) == expected

@@ -9,7 +9,7 @@ from handcue.core.interaction.observation import Frame, Observation
 from handcue.core.interaction.pinch import OPEN_GAP, Pinch, pinch_gap
 from handcue.core.interaction.pointer import Reading, SteadyPointer, within_area
 from handcue.core.interaction.presses import Press, TwoHandPinch
-from handcue.core.interaction.spelling import Signer, Speller
+from handcue.core.interaction.spelling import Signer, Speller, shows_hanging_letter
 from handcue.core.interaction.swipes import LastSwipe, SwipeDetector
 from handcue.core.motion.detector import MotionDetector
 from handcue.core.pose import INDEX_KNUCKLE, INDEX_TIP, MIDDLE_KNUCKLE, PINKY_KNUCKLE, WRIST
@@ -70,12 +70,12 @@ class Interaction:
     def __init__(self, hand_id: int, shared: SharedInput, unseen_ms: float) -> None:
         self.hand_id = hand_id
         self.reading: Reading | None = None
-        self.is_deliberate = False  # it points or pinches, in whatever direction
+        self.is_deliberate = False  # it points, pinches or spells, in whatever direction
         self._shared = shared
         self._gestures = GestureDebouncer(hand_id, shared.cooldowns)
         self._wake_gesture = GestureDebouncer(hand_id, Cooldowns())
         self._swipes = SwipeDetector(shared.last_swipe, unseen_ms)
-        self._takes_swipes = False
+        self._takes_swipes = self._takes_letters = False
         self._motions = MotionDetector()
         self._speller = Speller(shared.signer)
         self._pinch = Pinch()
@@ -131,7 +131,9 @@ class Interaction:
             least_hold_ms=0 if shared.pinching else TALK_PINCH_MS * doubt,
         )
         is_pinching = active and self._pinch.closed
-        self.is_deliberate = is_pinching or (is_sure and _is_pointing(hand))
+        self.is_deliberate = is_pinching or (
+            is_sure and (_is_pointing(hand) or shows_hanging_letter(hand))
+        )
         events += self._point(hand, reading, active and is_awake, is_pinching, frame)
 
         seen = Observation(frame, hand, size_px, active, is_sure, is_fist, is_pinching)
@@ -145,9 +147,10 @@ class Interaction:
         self._shared.pinching.pop(self.hand_id, None)
         self._pinch, self._pointer, self.is_deliberate = Pinch(), None, False
         self._path.clear()
-        swipes = self._swipes.lose()
+        swipes, letters = self._swipes.lose(), self._speller.lose(self.hand_id)
         ends = self._gestures.end(reason, now_ms) + self._press.end(reason)
-        return self.signed(ends + swipes if self._takes_swipes else ends)
+        ends += swipes if self._takes_swipes else []
+        return self.signed(ends + letters if self._takes_letters else ends)
 
     def signed(self, events: list[Event]) -> list[Event]:
         """With the hand's side, and the score of the gesture or else of the hand."""
@@ -235,7 +238,9 @@ class Interaction:
         if raises_swipes:
             swipes = self._swipes.update(seen)
             events += swipes if self._takes_swipes else []
-        if options.raises("letter"):
+        raises_letters = options.raises("letter")
+        self._takes_letters = raises_letters and is_awake
+        if raises_letters:
             events += self._speller.update(seen)
         return events if is_awake else []
 

@@ -5,6 +5,7 @@ between two letters are holds too, but short for this signer. Places are complex
 pixels with y down, and lengths are in hand sizes, the side of the hand's crop.
 """
 
+import math
 from collections import deque
 from collections.abc import Container, Mapping
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from handcue.core.interaction.observation import Observation
 from handcue.core.interaction.traced_letters import JTracer, ZTracer
 from handcue.core.pose import FINGER_CHAINS, MIDDLE_KNUCKLE, PINKY_KNUCKLE
-from handcue.core.result import Event
+from handcue.core.result import Event, Hand
 
 HELD_LETTERS = tuple("ABCDEFGHIKLMNOPQRSTUVWXY")
 HELD_SCORE = 0.15  # a hold outlasts a flicker between letters that look alike
@@ -21,11 +22,16 @@ PACE_SHARE, MIN_HOLD_MS, MAX_HOLD_MS = 0.4, 90.0, 900.0
 FIRST_HOLD_MS = 700.0  # while the pace is unknown
 # A shorter hold counts if its letter is clear, and its shape plainly unlike its neighbours'.
 SHORT_HOLD_SHARE, CLEAR_SCORE = 0.45, 0.6
+# A hand goes on settling during a hold, so older scores fade, and a letter in doubt waits longer.
+VOTE_FADE_MS, DOUBT_PATIENCE = 500.0, 2.0
+FISTS = "AST"  # before the first letter, a short one is the hand at rest
+HANGING_LETTERS = ("M", "N")  # also signed with the fingers down, which looks idle
 TRACE_STARTS, TRACE_PATIENCE = "ID", 1.5  # these wait longer, as J or Z may follow
 AFTER_TRACE_MS = 600.0  # the hand comes to rest in the shape that drew the letter
 STILL_SPEED_PER_MS, SPEED_WINDOW_MS = 1.0 / 1000, 60.0
 NEW_SHAPE = 0.2  # how far a fingertip moves between plainly different letters
 RELEASE, SLIDE, LONGEST_SLIDE_MS = 0.13, 0.3, 700.0  # the two ways to double a letter
+RELEASE_SHARE = 0.18  # of the time that a letter needs; a shorter release is a slip of the tracking
 LONGEST_STEP_MS, NEW_WORD_MS = 150.0, 600.0
 TAKEOVER_HEIGHT = 0.5
 _POINTS = [*FINGER_CHAINS[:, -1].tolist(), MIDDLE_KNUCKLE, PINKY_KNUCKLE]
@@ -33,6 +39,11 @@ _POINTS = [*FINGER_CHAINS[:, -1].tolist(), MIDDLE_KNUCKLE, PINKY_KNUCKLE]
 
 def can_spell(gestures: Container[str]) -> bool:
     return all(letter in gestures for letter in HELD_LETTERS)
+
+
+def shows_hanging_letter(hand: Hand) -> bool:
+    gesture = hand.gesture
+    return bool(gesture and gesture.name in HANGING_LETTERS and gesture.score >= CLEAR_SCORE)
 
 
 class Signer:
@@ -71,21 +82,29 @@ class Hold:
     def __init__(self, letter: str, shape: Shape) -> None:
         self.letter, self.shape = letter, shape  # the latest shape
         self.held_ms = 0.0
-        self.is_typed = self.is_released = self.is_slide = False
-        self._frames = 0
+        self.is_typed = self.is_slide = False
+        self._away_ms = self._furthest = 0.0  # since the hand left this letter
+        self._weight = 0.0
         self._votes = dict.fromkeys(HELD_LETTERS, 0.0)
 
     def extend(self, shape: Shape, scores: Mapping[str, float], step_ms: float) -> None:
-        self.shape, self.is_released = shape, False
+        self.shape, self._away_ms, self._furthest = shape, 0.0, 0.0
         self.held_ms += step_ms
         if not self.is_typed:
-            self._frames += 1
-            for letter in HELD_LETTERS:
-                self._votes[letter] += scores[letter]
+            kept = math.exp(-step_ms / VOTE_FADE_MS)
+            self._weight = kept * self._weight + 1
+            self._votes = {name: kept * vote + scores[name] for name, vote in self._votes.items()}
             self.letter = max(self._votes, key=self._votes.__getitem__)
 
+    def note_away(self, shape: Shape, step_ms: float) -> None:
+        self._away_ms += step_ms
+        self._furthest = max(self._furthest, shape.change_from(self.shape))
+
+    def is_released(self, needed_ms: float) -> bool:
+        return self._away_ms >= RELEASE_SHARE * needed_ms and self._furthest > RELEASE
+
     def mean_score(self, letter: str) -> float:
-        return self._votes[letter] / max(self._frames, 1)
+        return self._votes[letter] / max(self._weight, 1)
 
     @property
     def is_clear(self) -> bool:
@@ -94,7 +113,8 @@ class Hold:
     def stands_beside(self, other: "Hold", usual_ms: float) -> bool:
         """Whether this short hold is a letter of its own, and not the way to or from the other."""
         is_long_enough = self.held_ms >= SHORT_HOLD_SHARE * usual_ms
-        return is_long_enough and self.is_clear and self.differs_from(other)
+        is_another = self.letter != other.letter and self.differs_from(other)
+        return is_long_enough and self.is_clear and is_another
 
     def differs_from(self, other: "Hold | None") -> bool:
         return other is None or self.shape.change_from(other.shape) > NEW_SHAPE
@@ -130,6 +150,12 @@ class Speller:
         if not letters:
             letters = self._follow(seen, shape, step_ms, is_still=is_still)
         return [Event("letter", hand.id, letter) for letter in letters]
+
+    def lose(self, hand_id: int) -> list[Event]:
+        """The hand has gone, so a letter that was still in doubt waits no longer."""
+        hold = self._hold
+        letters = self._type_with_short(hold) if hold and self._is_due(hold) else ""
+        return [Event("letter", hand_id, letter) for letter in letters]
 
     def _start_word(self) -> None:
         self._hold: Hold | None = None
@@ -175,26 +201,33 @@ class Speller:
 
     def _follow(self, seen: Observation, shape: Shape, step_ms: float, *, is_still: bool) -> str:
         hand, letters = seen.hand, ""
+        shown = hand.gesture.name if hand.gesture else None
+        if not is_still and self._hold and self._hold.letter == shown and not self._hold.is_typed:
+            return ""  # a jolt only pauses a hold
         if self._hold and not (is_still and hand.scores[self._hold.letter] >= HELD_SCORE):
             letters = self._end(self._hold)
             self._hold = None
         typed = self._typed
         if typed and typed is not self._hold and hand.scores[typed.letter] < HELD_SCORE:
-            typed.is_released |= shape.change_from(typed.shape) > RELEASE
-        shown = hand.gesture.name if hand.gesture else None
+            typed.note_away(shape, step_ms)
         if not self._hold and is_still and shown and shown in HELD_LETTERS:
             self._hold = self._begin(shown, shape)
         if not (hold := self._hold):
             return letters
         hold.extend(shape, hand.scores, step_ms)
-        patience = TRACE_PATIENCE if hold.letter in TRACE_STARTS else 1
-        needed_ms = self._signer.hold_ms
-        if hold.is_typed or hold.letter != shown or hold.held_ms < patience * needed_ms:
-            return letters
+        is_due = self._is_due(hold, 1 if hold.is_clear else DOUBT_PATIENCE)
+        return letters + self._type_with_short(hold) if is_due and hold.letter == shown else letters
+
+    def _is_due(self, hold: Hold, patience: float = 1) -> bool:
+        patience = max(patience, TRACE_PATIENCE if hold.letter in TRACE_STARTS else 1)
+        return not hold.is_typed and hold.held_ms >= patience * self._signer.hold_ms
+
+    def _type_with_short(self, hold: Hold) -> str:
         short = self._short
-        if short and short.stands_beside(hold, needed_ms):
-            letters += self._type(short)
-        return letters + self._type(hold)
+        is_rest = short and self._typed is None and short.letter in FISTS
+        if short and not is_rest and short.stands_beside(hold, self._signer.hold_ms):
+            return self._type(short) + self._type(hold)
+        return self._type(hold)
 
     def _begin(self, letter: str, shape: Shape) -> Hold:
         """A letter that was only interrupted goes on."""
@@ -205,7 +238,7 @@ class Speller:
         hold, typed = Hold(letter, shape), self._typed
         if shape.time_ms - self._traced_ms < AFTER_TRACE_MS:
             self._type(hold)
-        elif typed and typed.letter == letter and not typed.is_released:
+        elif typed and typed.letter == letter and not typed.is_released(self._signer.hold_ms):
             slide = (shape.knuckle - typed.shape.knuckle) / shape.size_px
             hold.is_slide = (
                 not typed.is_slide
@@ -218,6 +251,8 @@ class Speller:
         return hold
 
     def _end(self, hold: Hold) -> str:
+        if self._is_due(hold):
+            return self._type_with_short(hold)
         self._ended = None if hold.is_typed else hold
         if hold.is_typed or hold.held_ms < MIN_HOLD_MS:
             return ""
