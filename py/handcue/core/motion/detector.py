@@ -11,12 +11,14 @@ from handcue.core.motion.templates import (
     LENGTHS,
     ROW_SIZE,
     Motion,
-    likeness,
     mark_rows,
     outline_cost,
-    stretches,
+    outlines_at,
+    paths_at,
+    steps_along,
 )
 from handcue.core.motion.trail import Trail
+from handcue.core.pose import Floats
 from handcue.core.result import Event
 
 if TYPE_CHECKING:
@@ -96,14 +98,12 @@ class MotionDetector:
         lengths = LENGTHS[LENGTHS.searchsorted(shortest) : LENGTHS.searchsorted(1.1 * travelled)]
         rows = self._rows[self._rows[:, 0].searchsorted(marks[0].travelled) :]
         self._rows = np.concatenate([rows, mark_rows(marks[len(rows) :])])
-        recent = stretches(self._rows, marks[-1].travelled, lengths)
+        steps = steps_along(self._rows, marks[-1].travelled, lengths)
+        paths = paths_at(self._rows, steps)
         best, name = 0.0, None
         for motion in motions:
-            alike = likeness(recent, motion.templates)
-            if abs(right - motion.side) > 0.3:  # the other hand may well mirror the path
-                mirrored = likeness(recent, motion.templates, mirrored=True)
-                alike = np.maximum(alike, mirrored - MIRROR_COST)
-            score = float(alike[lengths >= motion.min_length].max(initial=0))
+            first = lengths.searchsorted(motion.min_length)
+            score = self._likeness(motion, paths[first:], steps[first:], right)
             if score >= max(motion.threshold, best):
                 best, name = score, motion.name
         if name is None:
@@ -114,3 +114,19 @@ class MotionDetector:
         if name == self._found:
             self._found_ms = now_ms
         return None if goes_on else name
+
+    def _likeness(self, motion: Motion, paths: Floats, steps: Floats, right: float) -> float:
+        """Of the best stretch, or zero if none can reach the motion's threshold."""
+        may_mirror = abs(right - motion.side) > 0.3  # as the other hand well may
+        templates = motion.both_ways if may_mirror else motion.templates.paths
+        # Without BLAS, as in Pyodide, this is quicker than a matrix product.
+        cosines = np.einsum("ik,jk->ij", paths, templates)
+        if cosines.max(initial=0) < motion.threshold:
+            return 0.0
+        # The hand's shape can only lower a likeness, so it is compared for few stretches.
+        near = cosines.max(axis=1) >= motion.threshold
+        cosines, count = cosines[near], len(motion.templates.paths)
+        if may_mirror:
+            cosines = np.maximum(cosines[:, :count], cosines[:, count:] - MIRROR_COST)
+        costs = outline_cost(outlines_at(self._rows, steps[near]), motion.templates.outlines)
+        return float((cosines - costs).max())

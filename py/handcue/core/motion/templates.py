@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,11 @@ class Motion:
     side: float  # the share of its examples that a right hand made
     overrides: tuple[str, ...] = ()  # built-in motions that its examples raise
 
+    @cached_property
+    def both_ways(self) -> Floats:
+        """The templates' paths, and then their mirror images."""
+        return np.concatenate([self.templates.paths, self.templates.paths * MIRROR])
+
 
 def mark_rows(marks: Sequence[Mark]) -> Floats:
     """(n, ROW_SIZE): the distance travelled, the places and the outline."""
@@ -45,15 +51,34 @@ def mark_rows(marks: Sequence[Mark]) -> Floats:
 
 def stretches(rows: Floats, ends: Floats | float, lengths: Floats) -> Stretches:
     """The stretches of a trail, given as `mark_rows`, that have these ends and lengths."""
+    steps = steps_along(rows, ends, lengths)
+    return Stretches(paths_at(rows, steps), outlines_at(rows, steps))
+
+
+def steps_along(rows: Floats, ends: Floats | float, lengths: Floats) -> Floats:
+    """(lengths, steps): even steps along each stretch, as fractional numbers of rows."""
     wanted = np.reshape(ends, (-1, 1)) - lengths[:, None] * _STEPS_BACK
-    at = np.interp(wanted, rows[:, 0], np.arange(len(rows)))
-    before = np.minimum(at.astype(np.intp), len(rows) - 2)
-    start = rows[before, 1:]
-    points = start + (rows[before + 1, 1:] - start) * (at - before)[:, :, None]
-    chords = (points[:, 2:, :PLACES] - points[:, :-2, :PLACES]).reshape(-1, PATH_SIZE)
-    paths = chords / np.sqrt((chords * chords).sum(axis=1, keepdims=True) + 1e-12)
-    shapes = points[:, :, PLACES:].sum(axis=1) * (1 / len(_STEPS_BACK))
-    return Stretches(paths.astype(np.float32), shapes.astype(np.float32))
+    steps: Floats = np.interp(wanted, rows[:, 0], np.arange(len(rows)))
+    return steps
+
+
+def paths_at(rows: Floats, steps: Floats) -> Floats:
+    points = _between_rows(rows[:, 1 : 1 + PLACES], steps).reshape(-1, len(_STEPS_BACK) * PLACES)
+    chords = points[:, 2 * PLACES :] - points[:, : -2 * PLACES]
+    paths: Floats = chords / np.sqrt(np.einsum("ij,ij->i", chords, chords) + 1e-12)[:, None]
+    return paths
+
+
+def outlines_at(rows: Floats, steps: Floats) -> Floats:
+    means: Floats = _between_rows(rows[:, 1 + PLACES :], steps).sum(axis=1) * (1 / steps.shape[1])
+    return means
+
+
+def _between_rows(values: Floats, at: Floats) -> Floats:
+    values, before = values.astype(np.float32), at.astype(np.intp)
+    start, share = values.take(before, axis=0), (at - before).astype(np.float32)[:, :, None]
+    between: Floats = start + (values.take(before + 1, axis=0, mode="clip") - start) * share
+    return between
 
 
 def outline_cost(first: Floats, second: Floats) -> Floats:
@@ -64,10 +89,9 @@ def outline_cost(first: Floats, second: Floats) -> Floats:
     return cost
 
 
-def likeness(first: Stretches, second: Stretches, *, mirrored: bool = False) -> Floats:
+def likeness(first: Stretches, second: Stretches) -> Floats:
     """The cosine between each two paths, less the cost of their hand shapes."""
-    paths = second.paths * MIRROR if mirrored else second.paths
-    return first.paths @ paths.T - outline_cost(first.outlines, second.outlines)
+    return first.paths @ second.paths.T - outline_cost(first.outlines, second.outlines)
 
 
 def joined(parts: Sequence[Stretches]) -> Stretches:
