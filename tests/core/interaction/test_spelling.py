@@ -157,3 +157,9 @@ def test_only_m_and_n_are_spelled_by_a_hand_that_hangs(name, expected):
     turn = np.array([1, -1, -1])
     hanging = HandPose(upright.landmarks_px * turn + (0, 400, 0), upright.world_m * turn, 1.0)
     assert typed(held(hanging, 1500), classifier=Scripted(lambda _: {name: 0.9})) == expected
+
+
+def test_a_pack_that_only_changes_its_mind_types_no_second_letter():
+    wavering = Scripted(lambda ms: {"U": 0.9} if ms < 1500 else {"U": 0.2, "R": 0.5})
+    frames = held(letter("U"), 1500) + moving(letter("U"), letter("U", 290), 100)
+    assert typed(frames + held(letter("U", 290), 2500), classifier=wavering) == "U"

@@ -116,6 +116,12 @@ class Hold:
         is_another = self.letter != other.letter and self.differs_from(other)
         return is_long_enough and self.is_clear and is_another
 
+    def may_still_be(self, typed: "Hold | None") -> bool:
+        """Whether the hand has stayed as it was, and only the pack has changed its mind."""
+        if typed is None or typed.letter == self.letter or self.is_clear:
+            return False
+        return self.mean_score(typed.letter) >= HELD_SCORE and not self.differs_from(typed)
+
     def differs_from(self, other: "Hold | None") -> bool:
         return other is None or self.shape.change_from(other.shape) > NEW_SHAPE
 
@@ -220,7 +226,8 @@ class Speller:
 
     def _is_due(self, hold: Hold, patience: float = 1) -> bool:
         patience = max(patience, TRACE_PATIENCE if hold.letter in TRACE_STARTS else 1)
-        return not hold.is_typed and hold.held_ms >= patience * self._signer.hold_ms
+        is_new = not (hold.is_typed or hold.may_still_be(self._typed))
+        return is_new and hold.held_ms >= patience * self._signer.hold_ms
 
     def _type_with_short(self, hold: Hold) -> str:
         short = self._short
