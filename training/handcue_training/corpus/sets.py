@@ -60,10 +60,13 @@ CHECK_SETS = {
 PHOTO_SETS = TRAIN_SETS | CHECK_SETS
 
 
+def added_folder(name: str) -> Path:
+    return Path(os.environ.get("HANDCUE_ADDED_DATA", "build/added-data"), name)
+
+
 def folder_of(data_dir: Path, name: str) -> Path:
-    added_dir = Path(os.environ.get("HANDCUE_ADDED_DATA", "build/added-data"))
     folder = PHOTO_SETS[name].folder
-    return data_dir / folder if folder else added_dir / name
+    return data_dir / folder if folder else added_folder(name)
 
 
 def files_in(folder: Path) -> list[Path]:

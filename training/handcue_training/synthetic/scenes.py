@@ -31,8 +31,14 @@ def render_scene(
     """A photo of a gesture, a letter or one of `UNNAMED_KINDS`, and its hands' true poses."""
     unnamed = UNNAMED_KINDS.get(kind)
     hand = unnamed(rng) if unnamed else poses.sample_hand(kind, rng, variation)
+    return scene_of(hand, rng, backgrounds, is_heart=kind == "HandHeart")
+
+
+def scene_of(
+    hand: RigPose, rng: Generator, backgrounds: Sequence[Pixels], *, is_heart: bool = False
+) -> tuple[Pixels, list[HandPose]]:
     look, hand_px = sample_look(rng), rng.uniform(0.5, 0.62) * SCENE_PX
-    if kind == "HandHeart":
+    if is_heart:
         size = (3 * SCENE_PX // 2, SCENE_PX)
         renders = render_heart(hand, look, size, hand_px, gap_m=rng.uniform(0.003, 0.012))
     else:
