@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 INKED = """
     const paper = document.getElementById("paper");
-    return paper.getContext("2d").getImageData(0, 0, paper.width, paper.height).data.some(Boolean);
+    const { data } = paper.getContext("2d").getImageData(0, 0, paper.width, paper.height);
+    return data.reduce((count, value) => count + (value > 0), 0);
 """
 
 
@@ -32,8 +33,10 @@ def test_a_pinch_draws_and_a_thumb_down_wipes(studio, site_url):
     assert not studio.run(INKED)
     studio.film("pinch")
     studio.next("pointer", pinching=True)
+    dot = studio.run(INKED)
+    assert dot
     studio.film("pinch", 70)  # further than a click may slip
-    studio.until(f"(() => {{ {INKED} }})()")
+    studio.until(f"(() => {{ {INKED} }})() > {3 * dot}")
     studio.film("ThumbDown")
     studio.next("gesturestart", name="ThumbDown")
     assert not studio.run(INKED)

@@ -21,11 +21,17 @@ document.addEventListener("handcue-pointer", ({ detail: { x, y, pinching } }) =>
   if (!pinching) return;
   const point: [number, number] = [x * paper.width, y * paper.height];
   hue += 2;
-  ink.strokeStyle = `oklch(0.7 0.17 ${hue})`;
+  ink.strokeStyle = ink.fillStyle = `oklch(0.7 0.17 ${hue})`;
   ink.beginPath();
-  ink.moveTo(...(last ?? point));
-  ink.lineTo(...point);
-  ink.stroke();
+  if (last) {
+    ink.moveTo(...last);
+    ink.lineTo(...point);
+    ink.stroke();
+  } else {
+    // A line of no length leaves no ink, so a stroke begins with a dot.
+    ink.arc(...point, ink.lineWidth / 2, 0, 2 * Math.PI);
+    ink.fill();
+  }
   last = point;
 });
 document.addEventListener("handcue-pinchend", () => {
