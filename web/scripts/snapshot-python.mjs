@@ -4,15 +4,10 @@
 import crypto from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { build } from "esbuild";
+import { importSource } from "./import-source.mjs";
 
 const [folder, ...modules] = process.argv.slice(2);
-const web = fileURLToPath(new URL("..", import.meta.url));
-const outfile = join(web, "node_modules/.cache/handcue/snapshot.mjs");
-const entryPoints = [join(web, "src/workers/python/snapshot.ts")];
-await build({ entryPoints, outfile, bundle: true, packages: "external", format: "esm" });
-const { makeSnapshot } = await import(pathToFileURL(outfile));
+const { makeSnapshot } = await importSource("workers/python/snapshot.ts");
 
 const sources = Object.entries(JSON.parse(readFileSync(join(folder, "libraries.json"), "utf8")));
 const libraries = Object.fromEntries(

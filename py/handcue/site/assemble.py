@@ -5,6 +5,7 @@ import json
 import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from handcue.native.assets import MODELS_DIR
 from handcue.site.compression import Compressor
@@ -18,6 +19,7 @@ from handcue.site.steps import (
     run_node,
     sha256,
     when_changed,
+    write_if_changed,
 )
 
 BROWSER_PYTHON = (
@@ -53,11 +55,9 @@ class Assembly:
         inputs.append(tools.parent / "native" / "onnx_builder.py")
         when_changed(work / "models.stamp", inputs, MODELS_DIR, self._convert_models)
         core = files_under(*(package / name for name in BROWSER_PYTHON))
-        libraries, listed = _libraries_imported_by(core), work / "libraries.txt"
-        if not listed.exists() or listed.read_text().split() != libraries:
-            listed.write_text("\n".join(libraries))
+        libraries = _libraries_imported_by(core)
         inputs = [
-            listed,
+            write_if_changed(work / "libraries.txt", "\n".join(libraries)),
             tools / "pyodide/trim_python.py",
             web / "node_modules/pyodide/package.json",
         ]
@@ -95,6 +95,15 @@ class Assembly:
         folders = self.package.parent, self.downloads, self.python
         run_node("node", "scripts/trim-python.mjs", *folders, task, *arguments, cwd=self.web)
 
+    def _slim_onnxruntime(self, networks: list[tuple[dict[str, Any], str]]) -> Path:
+        web, slim = self.web, self.work / "ort-slim.wasm"
+        listed = write_if_changed(self.work / "networks.json", json.dumps(networks))
+        inputs = [listed, web / "node_modules/onnxruntime-web/package.json"]
+        inputs += files_under(web / "scripts", web / "src" / "workers")
+        make = partial(run_node, "node", "scripts/slim-onnxruntime.mjs", listed, slim, cwd=web)
+        when_changed(self.work / "slim.stamp", inputs, slim, make)
+        return slim
+
     def _page_files(self) -> dict[str, Path]:
         images = self.checkout / "docs" / "images"
         return {
@@ -110,6 +119,7 @@ class Assembly:
         _report("Bundling and compressing the site")
         micropip, scratch = MICROPIP.fetch(self.downloads), fresh_folder(self.work / "folded")
         runtime = Runtime(self.web / "node_modules", self.python, micropip, scratch)
+        runtime.add_slim_onnxruntime(self._slim_onnxruntime(runtime.wasm_networks()))
         compressor = Compressor(self.work / "brotli", runtime.first_download())
         twins = compressor.twins(runtime.files)
         runtime.note_twins(twins)

@@ -90,12 +90,22 @@ class Runtime:
             },
         }
 
+    def wasm_networks(self) -> list[tuple[dict[str, Any], str]]:
+        """Each network's entry, with the file that WASM runs."""
+        sets = self.manifest["networks"].values()
+        entries = {entry["name"]: entry for each in sets for entry in each.values()}
+        return [(each, str(self.files[each["files"]["wasm"]["path"]])) for each in entries.values()]
+
+    def add_slim_onnxruntime(self, binary: Path) -> None:
+        (whole,) = self.manifest["onnxruntime"]["wasm"]["binary"]
+        self.manifest["slimOnnxruntime"] = {"binary": self._asset(binary), "whole": whole}
+
     def first_download(self) -> set[str]:
         """The large files of a first visit on WASM with default options."""
         fast = self.manifest["networks"]["fast"]
         assets = [
             *self.manifest["python"].values(),
-            *self.manifest["onnxruntime"]["wasm"]["binary"],
+            *self.manifest["slimOnnxruntime"].values(),
         ]
         assets += [
             self.manifest["interpreter"],

@@ -31,6 +31,13 @@ def when_changed(
     stamp.write_text(state, encoding="utf-8")
 
 
+def write_if_changed(path: Path, text: str) -> Path:
+    """Makes an input for `when_changed` out of a value."""
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.write_text(text, encoding="utf-8")
+    return path
+
+
 def fresh_folder(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)

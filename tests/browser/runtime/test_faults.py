@@ -52,7 +52,7 @@ def test_close_in_mid_call(lab):
 
 
 @pytest.mark.parametrize(
-    "stem", ["snapshot", "numpy_multiarray_umath", "python-worker", "ort-wasm"]
+    "stem", ["snapshot", "numpy_multiarray_umath", "python-worker", "ort-wasm", "ort-slim"]
 )
 def test_a_missing_asset_is_named(lab, stem):
     lab.page.context.route(f"**/assets/{stem}.*", lambda route: route.fulfill(status=404))

@@ -68,7 +68,7 @@ def test_a_host_that_labels_twins_as_encoded_or_lacks_some(page, site_dir, photo
 def test_a_404_that_was_cached_as_immutable_does_not_outlast_its_cause(page, site_dir, photos_dir):
     with static_host(site_dir, lambda path: IMMUTABLE if "/assets/" in path else {}) as host:
         lab = Lab(page, host.url)
-        stems = ("python-worker", "wasm-worker", "ort-wasm", "foreground", "snapshot")
+        stems = ("python-worker", "wasm-worker", "ort-wasm", "ort-slim", "foreground", "snapshot")
         host.missing = [f"/{stem}." for stem in stems]
         # The file that an attempt names is restored, so the next one meets its cached 404.
         while host.missing:

@@ -9,16 +9,28 @@ import { type Supervision, spawn } from "./spawn.js";
 
 export type Runtime = Parameters<NetworkWorker["start"]>[0];
 
-export function runtimeFiles(backend: Backend): Asset[] {
-  return backend === "webgl" ? [] : manifest.onnxruntime[backend].binary;
+/** Threads get the whole binary, because the code that they run depends on their timing. */
+export function runtimeFiles(backend: Backend, threads: number): Asset[] {
+  if (backend === "webgl") return [];
+  if (backend === "wasm" && threads === 1) return [manifest.slimOnnxruntime.binary];
+  return manifest.onnxruntime[backend].binary;
 }
 
 /** Each worker imports the glue itself, but only a download here gets past a stall or a cached 404. */
-export async function compileRuntime(backend: Backend, assets: Assets): Promise<Runtime> {
+export async function compileRuntime(
+  backend: Backend,
+  assets: Assets,
+  threads = 1,
+): Promise<Runtime> {
   if (backend === "webgl") return undefined;
-  const { binary, glue } = manifest.onnxruntime[backend];
-  const [module] = await Promise.all([assets.compile(...binary), assets.download(glue)]);
-  return { module, glueUrl: assets.url(glue.path).href };
+  const [files, { glue }] = [runtimeFiles(backend, threads), manifest.onnxruntime[backend]];
+  const [module] = await Promise.all([assets.compile(...files), assets.download(glue)]);
+  const { binary, whole } = manifest.slimOnnxruntime;
+  return {
+    module,
+    glueUrl: assets.url(glue.path).href,
+    ...(files.includes(binary) && { wholeUrl: assets.url(whole.path).href }),
+  };
 }
 
 export interface WorkerPlan {

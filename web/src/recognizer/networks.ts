@@ -52,8 +52,13 @@ export class Networks {
     this.#threads = backend === "wasm" ? threadCount(assets) : 1;
     const python = Object.values({ ...manifest.libraries, ...manifest.python });
     const models = this.#streamNetworks().map(({ files }) => files[backend]);
-    assets.expect([manifest.interpreter, ...python, ...models, ...runtimeFiles(backend)]);
-    this.#runtime = compileRuntime(backend, assets);
+    assets.expect([
+      manifest.interpreter,
+      ...python,
+      ...models,
+      ...runtimeFiles(backend, this.#threads),
+    ]);
+    this.#runtime = compileRuntime(backend, assets, this.#threads);
     this.#runtime.then(plan.onRuntimeDownloaded, () => {});
     this.#first = this.#startRunner("keypoints", this.#threads);
     this.#second = new Promise<void>((resolve) => {

@@ -36,6 +36,8 @@ export interface Manifest {
   pythonOnDemand: Record<"stdlib" | "numpy" | "micropip", Asset>;
   /** A binary is cut into parts if it is too large for some hosts. */
   onnxruntime: Record<"wasm" | "webgpu", { binary: Asset[]; glue: Asset }>;
+  /** The binary for WASM, with only the code that our networks run on one thread. */
+  slimOnnxruntime: Record<"binary" | "whole", Asset>;
   networks: Record<Quality, Record<"keypoints" | "largeKeypoints" | "detector", Network>>;
   packs: Record<string, Asset>;
 }

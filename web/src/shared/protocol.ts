@@ -24,8 +24,9 @@ export type CropRequest = [
 ];
 
 export interface NetworkWorker {
+  /** `wholeUrl` is given with a slim module, and names the binary that has the rest of the code. */
   start(
-    runtime: { module: WebAssembly.Module; glueUrl: string } | undefined,
+    runtime: { module: WebAssembly.Module; glueUrl: string; wholeUrl?: string } | undefined,
     threads: number,
   ): void;
   load(network: Network, model: Bytes): void;

@@ -51,8 +51,10 @@ export function keepExtrasForOffline(cue: HandCueElement): void {
   const keep = () => {
     const backend = cue.recognizer?.backend;
     if (isKept || !backend) return;
-    const { packs, networks } = MANIFEST;
+    const { packs, networks, slimOnnxruntime } = MANIFEST;
     const extras = [...Object.values(packs), networks.fast.largeKeypoints.files[backend]];
+    // The slim runtime should never need it, but offline it would have nowhere else to turn.
+    extras.push(slimOnnxruntime.whole);
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
       isKept = true;

@@ -5,8 +5,10 @@ import type { Network } from "../../shared/manifest.js";
 import type { Bytes, NetworkWorker } from "../../shared/protocol.js";
 import { answerCalls } from "../../shared/rpc.js";
 import { Serial } from "../../shared/serial.js";
+import { blockingDownload } from "../blocking-download.js";
 import { injectCompiledWasm } from "../inject-compiled-wasm.js";
 import { announceLife } from "../notices.js";
+import { fallBackOnWhole } from "../slim-runtime/fallback.js";
 import { isKnownAnswer, testPattern } from "./known-answer.js";
 
 const LONGEST_TIMING_MS = 500;
@@ -33,8 +35,13 @@ export function serveNetworks({ env }: OnnxRuntime, device: Device): void {
       env.logLevel = "error";
       env.wasm.numThreads = threads;
       if (!runtime) return;
-      injectCompiledWasm(runtime.module);
-      env.wasm.wasmPaths = { mjs: runtime.glueUrl };
+      const { module, glueUrl, wholeUrl } = runtime;
+      injectCompiledWasm(module, {
+        onInstance(instance, imports) {
+          if (wholeUrl) fallBackOnWhole(instance, imports, () => blockingDownload(wholeUrl));
+        },
+      });
+      env.wasm.wasmPaths = { mjs: glueUrl };
     },
     load: (...args) => turns.run(() => device.load(...args)),
     examine: (...args) => examine(device, ...args),

@@ -10,6 +10,7 @@ import type {
   PythonRuntime,
   Rule,
 } from "../../shared/protocol.js";
+import { blockingDownload } from "../blocking-download.js";
 import { injectCompiledWasm } from "../inject-compiled-wasm.js";
 import { notify } from "../notices.js";
 import { loadLinked, loadSnapshot } from "./snapshot.js";
@@ -18,8 +19,6 @@ declare const PYODIDE_INFO: Lockfile["info"];
 
 const STDLIB_ZIP = "/lib/python314.zip";
 const SITE_PACKAGES = "/lib/python3.14/site-packages";
-/** A blocking request shows no progress, so this limits the whole of it. */
-const DOWNLOAD_LIMIT_MS = 120_000;
 
 export class Interpreter {
   readonly pyodide: PyodideAPI;
@@ -34,7 +33,7 @@ export class Interpreter {
 
   /** Slower, because Python then imports numpy and the core itself. */
   static async plain(runtime: PythonRuntime, files: PlainPython): Promise<Interpreter> {
-    injectCompiledWasm(runtime.interpreter, files.stdlib);
+    injectCompiledWasm(runtime.interpreter, { file: files.stdlib });
     const pyodide = await loadLinked(configFor(runtime), runtime.libraries);
     pyodide.unpackArchive(files.packages, "zip", { extractDir: SITE_PACKAGES });
     return new Interpreter(pyodide, runtime.urls);
@@ -48,7 +47,7 @@ export class Interpreter {
   /** From now on, a failed import downloads what was cut. Start-up's failed imports must not. */
   restoreOnDemand(): void {
     const restore = (part: "stdlib" | "numpy") => {
-      const archive = download(this.#urls[part]);
+      const archive = blockingDownload(this.#urls[part]);
       if (part === "stdlib") this.pyodide.FS.writeFile(STDLIB_ZIP, archive);
       else this.pyodide.unpackArchive(archive, "zip", { extractDir: SITE_PACKAGES });
     };
@@ -63,7 +62,9 @@ export class Interpreter {
     notify({ type: "installing", active: true });
     try {
       if (!this.#installed.has("micropip")) {
-        pyodide.unpackArchive(download(this.#urls.micropip), "zip", { extractDir: SITE_PACKAGES });
+        pyodide.unpackArchive(blockingDownload(this.#urls.micropip), "zip", {
+          extractDir: SITE_PACKAGES,
+        });
         this.#installed.add("micropip");
       }
       pyodide.FS.writeFile(`/tmp/${name}`, content);
@@ -85,31 +86,4 @@ function configFor({ urls }: PythonRuntime) {
     // The trampoline through which Python calls C uses it, and crashes iOS from 18.3.1 on.
     avoidWasmGc: IS_WEBKIT,
   };
-}
-
-/** Blocking, because Python's `import` cannot wait any other way. */
-function download(url: string): Bytes {
-  notify({ type: "installing", active: true });
-  try {
-    let request = blockingRequest(url);
-    // The query gets past a 404 that the browser has cached.
-    if (request.status !== 200) request = blockingRequest(`${url}?${Date.now()}`);
-    if (request.status !== 200) throw new Error(`HTTP ${request.status}`);
-    return new Uint8Array(request.response);
-  } catch (error) {
-    throw new Error(
-      navigator.onLine ? `${url}: ${asHandcueError(error).message}` : "You are offline.",
-    );
-  } finally {
-    notify({ type: "installing", active: false });
-  }
-}
-
-function blockingRequest(url: string): XMLHttpRequest {
-  const request = new XMLHttpRequest();
-  request.open("GET", url, false);
-  request.responseType = "arraybuffer";
-  request.timeout = DOWNLOAD_LIMIT_MS;
-  request.send();
-  return request;
 }
