@@ -41,6 +41,21 @@ SOFTWARE_GPU = (
     "--use-vulkan=swiftshader",
     "--ignore-gpu-blocklist",
 )
+# Run in a network worker, it keeps the counts in `calls`.
+COUNT_GPU_CALLS = """() => {
+    self.calls = { dispatches: 0, submits: 0, readbacks: 0, frameCopies: 0 };
+    const count = (prototype, method, kind) => {
+        const original = prototype[method];
+        prototype[method] = function (...args) {
+            calls[kind]++;
+            return original.apply(this, args);
+        };
+    };
+    count(GPUComputePassEncoder.prototype, "dispatchWorkgroups", "dispatches");
+    count(GPUQueue.prototype, "submit", "submits");
+    count(GPUBuffer.prototype, "mapAsync", "readbacks");
+    count(GPUQueue.prototype, "copyExternalImageToTexture", "frameCopies");
+}"""
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from benchmarks.support.browser_rig import SOFTWARE_GPU
+from benchmarks.support.browser_rig import COUNT_GPU_CALLS, SOFTWARE_GPU
 from handcue import Recognizer
 from handcue.core.detection.networks import KEYPOINTS_FULL, NETWORKS
 from tests.browser.conftest import TIMEOUT_MS
@@ -26,20 +26,6 @@ LOSE_THE_GPU = {
         };
     }""",
 }
-COUNT_GPU_CALLS = """() => {
-    self.calls = { dispatches: 0, submits: 0, readbacks: 0, frameCopies: 0 };
-    const count = (prototype, method, kind) => {
-        const original = prototype[method];
-        prototype[method] = function (...args) {
-            calls[kind]++;
-            return original.apply(this, args);
-        };
-    };
-    count(GPUComputePassEncoder.prototype, "dispatchWorkgroups", "dispatches");
-    count(GPUQueue.prototype, "submit", "submits");
-    count(GPUBuffer.prototype, "mapAsync", "readbacks");
-    count(GPUQueue.prototype, "copyExternalImageToTexture", "frameCopies");
-}"""
 POSE_AS_HARDWARE = "() => { navigator.gpu.requestAdapter = async () => ({ info: {} }) }"
 # The answer to a timing is the only finite number that a network worker sends.
 QUICK_PASSES = """{

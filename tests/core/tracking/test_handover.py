@@ -62,6 +62,18 @@ def test_a_sure_small_network_that_disagrees_does_not_get_the_hand_back():
     assert camera.networks_over(30, PALM) == [LARGE] * 30
 
 
+def test_reviews_of_a_held_pose_slow_down_and_a_new_shape_brings_them_back():
+    camera = TwoNetworks()
+    camera.error = 0.09
+    camera.hold(1000, PALM)
+    camera.passes.clear()
+    camera.hold(2000, PALM)
+    assert camera.passes[SMALL] == 4
+    camera.passes.clear()
+    camera.hold(300, hand_at(320, 240, "ClosedFist"))
+    assert camera.passes[SMALL] == 4  # one that was due anyway, and three for the change
+
+
 def test_a_handover_shows_no_jump_and_raises_no_event():
     camera, tips_px, events = TwoNetworks(), [], []
     camera.bias_px = 5

@@ -78,7 +78,7 @@ class Handover:
         is_due = networks.large_keypoints is not None and self.is_due(followed, now_ms)
         if is_due:
             self._quiet_reviews = 0 if self._has_changed(followed) else self._quiet_reviews + 1
-            self._reviewed_ms = now_ms
+            self._reviewed, self._reviewed_ms = followed, now_ms
         first_zoom, kept_zoom = next(self._zooms) if is_due else (1.0, 1.0)
         doubted = [index for index, each in enumerate(hard) if is_due and each.may_be_wrong]
         # One batch, so that a host can run the rivals beside the hands.
@@ -99,8 +99,6 @@ class Handover:
             if best is not hand:
                 self._quiet_reviews = 0
             hands.append(best)
-        if is_due:
-            self._reviewed = hands.copy()
         found_again = yield from look_at(wider, large, NEW_HAND_PRESENCE)
         return hands + [hand for hand in found_again if hand]
 
