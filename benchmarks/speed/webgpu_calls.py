@@ -1,4 +1,4 @@
-"""What a tracked frame asks of WebGPU, and the time that it takes apart from the GPU's own work.
+"""What a tracked frame asks of WebGPU, and the CPU time that it costs the page.
 
 python -m benchmarks.speed.webgpu_calls
 
@@ -10,7 +10,7 @@ import statistics
 
 from benchmarks.support import browser_rig as rig
 
-FRAMES, WARM_UP_FRAMES = 30, 30
+FRAMES, WARM_UP_FRAMES = 120, 120
 EMPTY_DISPATCHES = """() => {
     const { prototype } = GPUComputePassEncoder;
     const dispatch = prototype.dispatchWorkgroups;
@@ -19,9 +19,7 @@ EMPTY_DISPATCHES = """() => {
 
 
 def main() -> None:
-    print(
-        "| Hands | Calls a frame | Median frame, ms | The page's CPU time, ms |\n|---|---|---|---|"
-    )
+    print("| Hands | Calls a frame | The page's CPU time, ms |\n|---|---|---|")
     with (
         rig.staged_site() as folder,
         rig.serving(folder, rig.NO_OUTSIDE) as server,
@@ -44,8 +42,8 @@ def main() -> None:
                 played = page.evaluate("count => harness.play(count)", FRAMES)
                 cpu_ms = (rig.cpu_ms(renderers) - before_ms) / FRAMES
                 calls = {name: count / FRAMES for name, count in worker.evaluate("calls").items()}
-                found, frame_ms = (statistics.median(played[key]) for key in ("hands", "timesMs"))
-                print(f"| {found:g} | {calls} | {frame_ms:.1f} | {cpu_ms:.1f} |", flush=True)
+                found = statistics.mean(played["hands"])
+                print(f"| {found:g} | {calls} | {cpu_ms:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
