@@ -39,7 +39,6 @@ def test_plain_hands_take_one_look_and_no_large_network(rendered, name, count):
     assert len(hands) == count
     assert passes.keys() == {DETECTOR_WEB.name, JOINT_WEB.name}
     assert passes[DETECTOR_WEB.name] == 1
-    assert passes[JOINT_WEB.name] <= 4 * count
 
 
 def test_hands_too_small_for_the_whole_view_are_found_in_closer_ones(rendered):

@@ -38,7 +38,8 @@ def test_assets_are_named_by_content_and_have_a_brotli_twin(built):
 def test_the_site_has_its_notices_and_only_the_networks_in_use(built):
     assert "Pyodide" in (built / "NOTICE.txt").read_text(encoding="utf-8")
     assert {
-        path.name.split(".")[0].removesuffix("-webgl") for path in built.rglob("*.onnx")
+        path.name.split(".")[0].removesuffix("-webgl").removesuffix("-native")
+        for path in built.rglob("*.onnx")
     } == NETWORKS_IN_USE
 
 

@@ -1,7 +1,7 @@
 """From a photo's palms to its hands. Each gets only as many passes as the doubt about it calls for.
 
-The small keypoint network looks once at a plain hand, and again while the landmarks move. The large
-one takes over where it stays unsure. On objects that are not hands, the landmarks never stay put.
+The small keypoint network looks once at a plain, small hand, and again while landmarks move. The
+large one takes over where it stays unsure. On other objects the landmarks never stay put.
 """
 
 import math
@@ -34,6 +34,8 @@ PLAIN_ERROR, DOUBTFUL_ERROR, DOUBTFUL_IDLE_ERROR, HOPELESS_ERROR = 0.02, 0.042, 
 # Moves are of the landmarks between two passes, in crop sizes.
 SETTLED_MOVE, AGREEING_MOVE, RESTLESS_MOVE = 0.025, 0.04, 0.06
 MAX_MISFIT = 0.35
+# Of the photo's side. On a larger hand, one pass differs visibly between a browser and Python.
+MAX_ONE_PASS_CROP = 0.35
 INSIDE_FRACTION = 0.7  # of a box, within a better hand's box: a finger taken for a hand
 
 
@@ -63,7 +65,7 @@ def check_palms(
     """
     small, large = networks.keypoints, networks.large_keypoints
     firsts = yield from look_at([palm.crop for palm in palms], small, GLIMPSED_PRESENCE)
-    trials = [_first_trial(palm, hand) for palm, hand in zip(palms, firsts, strict=True)]
+    trials = [_first_trial(palm, hand, photo_px) for palm, hand in zip(palms, firsts, strict=True)]
     if large is None or large is small:
         yield from _settle(trials, small, MAX_LONE_PASSES)
         return [trial.steady_hand for trial in trials]
@@ -95,7 +97,7 @@ def repeats(hand: FoundHand, better: FoundHand) -> bool:
     return shared_area(box, other) > INSIDE_FRACTION * smaller_area or are_one_hand(hand, better)
 
 
-def _first_trial(palm: Palm, hand: FoundHand | None) -> _Trial:
+def _first_trial(palm: Palm, hand: FoundHand | None, photo_px: float) -> _Trial:
     """One pass is enough if both networks are sure, and a second would get much the same crop."""
     if hand is None or hand.presence < HOPELESS_PRESENCE:
         return _Trial(palm, None)
@@ -103,6 +105,7 @@ def _first_trial(palm: Palm, hand: FoundHand | None) -> _Trial:
         palm.score >= LIKELY_PALM_SCORE
         and hand.presence >= CERTAIN_PRESENCE
         and 0 < hand.error < PLAIN_ERROR  # Google's networks give no estimate
+        and hand.next_crop.size_px < MAX_ONE_PASS_CROP * photo_px
         and _misfit(palm.crop, hand.next_crop) < MAX_MISFIT
     )
     return _Trial(palm, hand, 0.0 if is_plain else math.inf)

@@ -16,7 +16,7 @@ from handcue.core.detection.still_checks import CLEAR_PALM_SCORE, check_palms, r
 from handcue.core.pose import FOREGROUND_THRESHOLD, ForegroundClassifier
 
 # Raise it when the search finds other hands than before, so that datasets are extracted again.
-SEARCH_VERSION = 2
+SEARCH_VERSION = 3
 
 MIN_PALM_SCORE = 0.2
 FURTHER_PALM_SCORE = 0.3  # in close views, and once a foreground hand is found
