@@ -60,6 +60,27 @@ def test_the_rest_around_a_gesture_is_not_learned_as_part_of_it():
     assert share(pack, "ClosedFist", "ClosedFist", "Seven") == 0
 
 
+def test_a_gesture_whose_clips_start_in_it_learns_the_rest_from_the_others():
+    rest = pairs_of("ClosedFist", "ClosedFist", 40, 3)
+    six, seven = (pairs_of("OpenPalm", other, 40, 3) for other in ("PointingUp", "Victory"))
+    examples = {
+        "Six": [rest[at::8] + six[at::4] + rest[at + 4 :: 8] for at in range(4)],
+        "Seven": [seven[at::4] + rest[at::4] for at in range(4)],
+    }
+    pack = Pack(pairs=learn_pairs(examples, replace(QUICK, epochs=4)))
+    assert share(pack, "OpenPalm", "Victory", "Seven") >= 0.85
+    assert share(pack, "ClosedFist", "ClosedFist", "Seven") == 0
+
+
+def test_examples_that_look_like_a_surer_gesture_do_not_take_it_over():
+    seven = pairs_of("OpenPalm", "Victory", 40, 3)
+    six = pairs_of("OpenPalm", "PointingUp", 18, 3) + pairs_of("OpenPalm", "Victory", 22, 4)
+    examples = {name: [[pair] for pair in each] for name, each in (("Six", six), ("Seven", seven))}
+    pack = Pack(pairs=learn_pairs(examples, replace(QUICK, epochs=4)))
+    assert share(pack, "OpenPalm", "PointingUp", "Six") >= 0.85
+    assert share(pack, "OpenPalm", "Victory", "Seven") >= 0.85
+
+
 def test_hands_that_always_met_must_meet():
     clips = [[tuple(heart(half))] for half in poses("HandHeart", 30)]
     pack = Pack(pairs=learn_pairs({"Heart": clips}, replace(QUICK, epochs=3)))

@@ -20,12 +20,14 @@ Pair = tuple[HandPose, HandPose]
 SAME_SHAPE = 0.45
 PLAINLY, STRAY_MARGIN = 0.7, 0.15
 LEFT_REST = 0.5
-MIN_MOVED_SHARE = 0.2
+MIN_MOVED_SHARE, MIN_REST_VOTE = 0.2, 0.1
+MIN_OWN_SHARE = 0.3  # with fewer, two gestures really are alike
 THUMB_WEIGHT = 2.0  # it bends half as far
 MEETING_SHARE = 0.9
 MEDOID_SAMPLE = 200
 FEATURES: tuple[FeatureKind, ...] = ("flat", "paper")
 AUGMENTATION = 2.0
+BENDS = slice(len(FINGER_NAMES))  # of a posture
 
 
 def learn_pairs(examples: Mapping[str, Sequence[Sequence[Pair]]], config: TrainingConfig) -> Pairs:
@@ -37,14 +39,9 @@ def learn_pairs(examples: Mapping[str, Sequence[Sequence[Pair]]], config: Traini
     poses: list[HandPose] = []
     numbers: list[int] = []  # of each pose's shape
     gestures: list[PairGesture] = []
-    resting = []
-    for name, clips in examples.items():
-        pairs = [pair for clip in clips for pair in clip]
-        both = _postures([pose for pair in pairs for pose in pair]).reshape(len(pairs), 2, -1)
-        at_rest = _at_rest(both, np.cumsum([0, *map(len, clips)])[:-1])
-        resting += [pose for row in np.flatnonzero(at_rest) for pose in pairs[row]]
-        pairs = [pairs[row] for row in np.flatnonzero(~at_rest)]
-        swapped, typical = _roles(both[~at_rest])
+    shown, resting = _apart_from_rest(examples)
+    for name, pairs in _without_lookalikes(shown).items():
+        swapped, typical = _roles(_pair_postures(pairs))
         columns = [_shape_number(shapes, posture) for posture in typical]
         if any({*columns} == {each.first, each.second} for each in gestures):
             # Two gestures must differ somewhere, so the half that is less alike gets its own shape.
@@ -73,6 +70,41 @@ def learn_pairs(examples: Mapping[str, Sequence[Sequence[Pair]]], config: Traini
     return Pairs(tuple(filter(None, heads)), tuple(gestures))
 
 
+def _apart_from_rest(
+    examples: Mapping[str, Sequence[Sequence[Pair]]],
+) -> tuple[dict[str, list[Pair]], list[HandPose]]:
+    """The pairs that show each gesture, and the hands at rest."""
+    rest = _rest([clip for clips in examples.values() for clip in clips])
+    shown, resting = {}, []
+    for name, clips in examples.items():
+        pairs = [pair for clip in clips for pair in clip]
+        at_rest = _at_rest(_pair_postures(pairs)[:, :, BENDS], rest)
+        resting += [pose for row in np.flatnonzero(at_rest) for pose in pairs[row]]
+        shown[name] = [pairs[row] for row in np.flatnonzero(~at_rest)]
+    return shown, resting
+
+
+def _without_lookalikes(shown: dict[str, list[Pair]]) -> dict[str, list[Pair]]:
+    """Drops the pairs that look like a gesture whose examples agree better.
+
+    They are misread or mislabelled, and if they are many they would become the typical pair.
+    """
+    postures = {name: _pair_postures(pairs) for name, pairs in shown.items()}
+    spreads = {name: _pair_distance(each, _medoid(each)).mean() for name, each in postures.items()}
+    kept, typicals = dict(shown), list[Floats]()
+    for name in sorted(shown, key=spreads.__getitem__):
+        is_own = np.ones(len(shown[name]), bool)
+        for typical in typicals:
+            straight, crossed = (
+                _distance(postures[name], each) for each in (typical, typical[::-1])
+            )
+            is_own &= np.minimum(straight.max(axis=1), crossed.max(axis=1)) > PLAINLY
+        rows = np.flatnonzero(is_own | (is_own.mean() < MIN_OWN_SHARE))
+        kept[name] = [shown[name][row] for row in rows]
+        typicals.append(_roles(postures[name][rows])[1])
+    return kept
+
+
 def _without_strays(
     poses: list[HandPose], numbers: list[int], shapes: Floats
 ) -> tuple[list[HandPose], list[int]]:
@@ -95,6 +127,10 @@ def _postures(poses: Sequence[HandPose]) -> Floats:
     return np.concatenate([bends, pair_angles(hands.world_m) / 90, upright[:, 1:] * 0.7], axis=1)
 
 
+def _pair_postures(pairs: Sequence[Pair]) -> Floats:
+    return _postures([pose for pair in pairs for pose in pair]).reshape(len(pairs), 2, -1)
+
+
 def _distance(first: Floats, second: Floats) -> Floats:
     distance: Floats = np.abs(first - second).max(axis=-1)
     return distance
@@ -113,12 +149,27 @@ def _medoid(pairs: Floats) -> Floats:
     return medoid
 
 
-def _at_rest(pairs: Floats, starts: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """The pairs that are as the clips start, if the fingers then spend a good while elsewhere."""
-    bends = pairs[:, :, : len(FINGER_NAMES)]
-    from_rest = _pair_distance(bends, _medoid(bends[starts]))
+def _rest(clips: Sequence[Sequence[Pair]]) -> Floats | None:
+    """The bends of the fingers with which clips start and end, if they then go elsewhere.
+
+    All gestures vote, because many clips of any one may be cut so that they start in it.
+    """
+    bends = [_pair_postures(clip)[:, :, BENDS] for clip in clips if len(clip) > 2]
+    if not bends:
+        return None
+    ends = np.concatenate([clip[[0, -1]] for clip in bends])
+    ends = ends[:: 1 + len(ends) // MEDOID_SAMPLE]
+    # A clip votes for a posture by how much more its ends show it than the whole clip does.
+    is_near = [_pair_distance(clip[:, None], ends) <= LEFT_REST for clip in bends]
+    votes = np.mean([each[[0, -1]].mean(axis=0) - each.mean(axis=0) for each in is_near], axis=0)
+    return ends[votes.argmax()] if votes.max() >= MIN_REST_VOTE else None
+
+
+def _at_rest(bends: Floats, rest: Floats | None) -> NDArray[np.bool_]:
+    """None is at rest, unless the fingers also spend a good while elsewhere."""
+    from_rest = np.zeros(len(bends)) if rest is None else _pair_distance(bends, rest)
     moved = from_rest > LEFT_REST
-    if moved.mean() < MIN_MOVED_SHARE or moved.mean() <= moved[starts].mean():
+    if moved.mean() < MIN_MOVED_SHARE:
         return np.zeros_like(moved)
     return np.asarray(~moved | (from_rest < _pair_distance(bends, _medoid(bends[moved]))))
 
