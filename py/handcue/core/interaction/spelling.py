@@ -30,7 +30,7 @@ TRACE_STARTS, TRACE_PATIENCE = "ID", 1.5  # these wait longer, as J or Z may fol
 AFTER_TRACE_MS = 600.0  # the hand comes to rest in the shape that drew the letter
 STILL_SPEED_PER_MS, SPEED_WINDOW_MS = 1.0 / 1000, 60.0
 NEW_SHAPE = 0.2  # how far a fingertip moves between plainly different letters
-RELEASE, SLIDE, LONGEST_SLIDE_MS = 0.13, 0.3, 700.0  # the two ways to double a letter
+RELEASE, SLIDE, LONGEST_SLIDE_MS = 0.12, 0.3, 700.0  # the two ways to double a letter
 RELEASE_SHARE = 0.18  # of the time that a letter needs; a shorter release is a slip of the tracking
 LONGEST_STEP_MS, NEW_WORD_MS = 150.0, 600.0
 TAKEOVER_HEIGHT = 0.5
@@ -83,12 +83,12 @@ class Hold:
         self.letter, self.shape = letter, shape  # the latest shape
         self.held_ms = 0.0
         self.is_typed = self.is_slide = False
-        self._away_ms = self._furthest = 0.0  # since the hand left this letter
+        self._away_ms = 0.0  # in another shape, since the hand last held this letter
         self._weight = 0.0
         self._votes = dict.fromkeys(HELD_LETTERS, 0.0)
 
     def extend(self, shape: Shape, scores: Mapping[str, float], step_ms: float) -> None:
-        self.shape, self._away_ms, self._furthest = shape, 0.0, 0.0
+        self.shape, self._away_ms = shape, 0.0
         self.held_ms += step_ms
         if not self.is_typed:
             kept = math.exp(-step_ms / VOTE_FADE_MS)
@@ -97,11 +97,10 @@ class Hold:
             self.letter = max(self._votes, key=self._votes.__getitem__)
 
     def note_away(self, shape: Shape, step_ms: float) -> None:
-        self._away_ms += step_ms
-        self._furthest = max(self._furthest, shape.change_from(self.shape))
+        self._away_ms += step_ms * (shape.change_from(self.shape) > RELEASE)
 
     def is_released(self, needed_ms: float) -> bool:
-        return self._away_ms >= RELEASE_SHARE * needed_ms and self._furthest > RELEASE
+        return self._away_ms >= RELEASE_SHARE * needed_ms
 
     def mean_score(self, letter: str) -> float:
         return self._votes[letter] / max(self._weight, 1)
@@ -116,11 +115,12 @@ class Hold:
         is_another = self.letter != other.letter and self.differs_from(other)
         return is_long_enough and self.is_clear and is_another
 
-    def may_still_be(self, typed: "Hold | None") -> bool:
+    def may_still_be(self, typed: "Hold", needed_ms: float) -> bool:
         """Whether the hand has stayed as it was, and only the pack has changed its mind."""
-        if typed is None or typed.letter == self.letter or self.is_clear:
-            return False
-        return self.mean_score(typed.letter) >= HELD_SCORE and not self.differs_from(typed)
+        if typed.letter == self.letter:
+            return not (self.is_slide or typed.is_released(needed_ms))
+        is_in_doubt = not self.is_clear and self.mean_score(typed.letter) >= HELD_SCORE
+        return is_in_doubt and not self.differs_from(typed)
 
     def differs_from(self, other: "Hold | None") -> bool:
         return other is None or self.shape.change_from(other.shape) > NEW_SHAPE
@@ -226,8 +226,10 @@ class Speller:
 
     def _is_due(self, hold: Hold, patience: float = 1) -> bool:
         patience = max(patience, TRACE_PATIENCE if hold.letter in TRACE_STARTS else 1)
-        is_new = not (hold.is_typed or hold.may_still_be(self._typed))
-        return is_new and hold.held_ms >= patience * self._signer.hold_ms
+        typed, needed_ms = self._typed, self._signer.hold_ms
+        if hold.is_typed or hold.held_ms < patience * needed_ms:
+            return False
+        return not (typed and hold.may_still_be(typed, needed_ms))
 
     def _type_with_short(self, hold: Hold) -> str:
         short = self._short
