@@ -1,5 +1,5 @@
 // Usage: node snapshot-python.mjs FOLDER MODULE...
-// FOLDER holds what handcue.site.pyodide.trim_python wrote. Imports the modules, and saves snapshot.bin.
+// FOLDER holds what handcue.site.pyodide.trim_python wrote. Imports the modules, and saves the snapshot.
 
 import crypto from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -33,8 +33,11 @@ const config = {
 };
 const preload = `from handcue.site.pyodide.on_demand import preload; preload(${JSON.stringify(modules)})`;
 try {
-  const snapshot = await makeSnapshot(config, libraries, (pyodide) => pyodide.runPython(preload));
-  writeFileSync(join(folder, "snapshot.bin"), Buffer.from(await snapshot.arrayBuffer()));
+  const { header, body } = await makeSnapshot(config, libraries, (pyodide) =>
+    pyodide.runPython(preload),
+  );
+  writeFileSync(join(folder, "snapshot-header.json"), header);
+  writeFileSync(join(folder, "snapshot.bin"), Buffer.from(await body.arrayBuffer()));
 } catch (error) {
   // Left uncaught, it would print a megabyte of Pyodide's own source.
   console.error(error.message);

@@ -69,7 +69,6 @@ class Assembly:
             *core,
             web / "src/workers/python/snapshot.ts",
             web / "src/workers/python/function-table.ts",
-            web / "src/workers/json-header.ts",
         ]
         save = partial(self._save_snapshot, [path.relative_to(package.parent) for path in core])
         when_changed(work / "core.stamp", inputs, self.python / "snapshot.bin", save)

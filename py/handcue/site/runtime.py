@@ -55,6 +55,7 @@ class Runtime:
                 path: self._asset(trimmed_python / name) for path, name in libraries.items()
             },
             "python": {
+                "snapshotHeader": self._asset(trimmed_python / "snapshot-header.json"),
                 "snapshot": self._asset(trimmed_python / "snapshot.bin"),
                 "foreground": self._asset(model_path(FOREGROUND_PACK)),
             },

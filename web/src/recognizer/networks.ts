@@ -20,8 +20,8 @@ export interface NetworkPlan {
   quality: Quality;
   /** Resolves once Python can be told of the workers. */
   python: Promise<Remote<PythonWorker>>;
-  /** onnxruntime is downloaded before Pyodide, because it takes longer to start. */
-  onRuntimeDownloaded(): void;
+  /** No network is downloaded before this. */
+  turn: Promise<unknown>;
 }
 
 export class Networks {
@@ -59,7 +59,6 @@ export class Networks {
       ...runtimeFiles(backend, this.#threads),
     ]);
     this.#runtime = compileRuntime(backend, assets, this.#threads);
-    this.#runtime.then(plan.onRuntimeDownloaded, () => {});
     this.#first = this.#startRunner("keypoints", this.#threads);
     this.#second = new Promise<void>((resolve) => {
       this.#onFirstResult = resolve;
@@ -178,7 +177,7 @@ export class Networks {
     const apart = isLate && network === this.#set.largeKeypoints;
     const [runner, model] = await Promise.all([
       apart ? this.#startRunner("large-keypoints") : this.#first,
-      this.#assets.download(network.files[backend]),
+      this.#plan.turn.then(() => this.#assets.download(network.files[backend])),
     ]);
     await this.#put(runner, network, model);
     // Two hands run side by side, unless the first worker has the other cores or a GPU already.

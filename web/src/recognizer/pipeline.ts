@@ -92,14 +92,12 @@ export class Pipeline {
   }
 
   async #start({ backend, quality, settings }: Configuration): Promise<void> {
-    let onRuntimeDownloaded = () => {};
-    const runtimeDownloaded = new Promise<void>((resolve) => {
-      onRuntimeDownloaded = resolve;
-    });
-    const python = this.#startPython(runtimeDownloaded).then(() => this.#python);
+    // Python takes longest to start. It links, and onnxruntime starts, while the data is on its way.
+    const interpreter = this.#assets.compile(manifest.interpreter);
+    const python = this.#startPython(interpreter).then(() => this.#python);
     this.#networks = new Networks(
       this.#assets,
-      { backend, quality, python, onRuntimeDownloaded },
+      { backend, quality, python, turn: interpreter },
       { signal: this.signal, onFailure: this.stop.bind(this) },
     );
     await Promise.all([
@@ -108,9 +106,12 @@ export class Pipeline {
     ]);
   }
 
-  async #startPython(turn: Promise<void>): Promise<void> {
+  async #startPython(compiled: Promise<WebAssembly.Module>): Promise<void> {
     const assets = this.#assets;
     const download = (asset: Asset) => assets.download(asset);
+    const { snapshot, ...smallFiles } = manifest.python;
+    const body = compiled.then(() => download(snapshot));
+    body.catch((error) => this.stop(error));
     const [python, interpreter, libraries, files, urls] = await Promise.all([
       spawn<PythonWorker>(assets.url(manifest.workers.python), "python", {
         signal: this.signal,
@@ -122,15 +123,18 @@ export class Pipeline {
           if (notice.type === "installing") this.#installs += notice.active ? 1 : -1;
         },
       }),
-      turn.then(() => assets.compile(manifest.interpreter)),
+      compiled,
       mapAssets(manifest.libraries, (asset) => assets.compile(asset)),
-      turn.then(() => mapAssets(manifest.python, download)),
+      mapAssets(smallFiles, download),
       mapAssets(manifest.pythonOnDemand, ({ path }) => assets.url(path).href),
     ]);
     this.#python = python;
-    const { snapshot, foreground } = files;
-    const runtime = { interpreter, libraries, foreground, urls };
-    if (await python.call("startFromSnapshot", [runtime, snapshot], [snapshot.buffer])) return;
+    const runtime = { interpreter, libraries, ...files, urls };
+    const [fits] = await Promise.all([
+      python.call("startFromSnapshot", [runtime]),
+      body.then((bytes) => python.call("receiveSnapshot", [bytes], [bytes.buffer])),
+    ]);
+    if (fits) return;
     await python.call("startPlain", [runtime, await mapAssets(manifest.plainPython, download)]);
   }
 

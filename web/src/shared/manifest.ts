@@ -29,7 +29,7 @@ export interface Manifest {
   interpreter: Asset;
   /** numpy's extension modules, by the path that Python imports them from. */
   libraries: Record<string, Asset>;
-  python: Record<"snapshot" | "foreground", Asset>;
+  python: Record<"snapshotHeader" | "snapshot" | "foreground", Asset>;
   /** What Python starts from in an engine that the snapshot does not fit. */
   plainPython: Record<"stdlib" | "packages", Asset>;
   /** What only custom rules need. */

@@ -74,6 +74,7 @@ export interface PythonRuntime {
   interpreter: WebAssembly.Module;
   /** Compiled extension modules, by the path that Python imports them from. */
   libraries: Record<string, WebAssembly.Module>;
+  snapshotHeader: Bytes;
   foreground: Bytes;
   urls: OnDemandUrls;
 }
@@ -84,8 +85,9 @@ export type PlainPython = Record<keyof Manifest["plainPython"], Bytes>;
 export type LargeNetworkUse = "never" | "when needed" | "always";
 
 export interface PythonWorker {
-  /** False if the snapshot does not fit this engine. */
-  startFromSnapshot(runtime: PythonRuntime, snapshot: Bytes): boolean;
+  /** Links Python, and then waits for `receiveSnapshot`. False if that does not fit this engine. */
+  startFromSnapshot(runtime: PythonRuntime): boolean;
+  receiveSnapshot(body: Bytes): void;
   startPlain(runtime: PythonRuntime, files: PlainPython): void;
   connect(worker: string, backend: Backend, port: MessagePort): void;
   /** From now on that worker gets requests for this network. */

@@ -25,9 +25,17 @@ export class Interpreter {
   readonly #urls: OnDemandUrls;
   readonly #installed = new Set<string>();
 
-  static async fromSnapshot(runtime: PythonRuntime, snapshot: Bytes): Promise<Interpreter> {
+  static async fromSnapshot(
+    runtime: PythonRuntime,
+    snapshot: Promise<Bytes>,
+  ): Promise<Interpreter> {
     injectCompiledWasm(runtime.interpreter);
-    const pyodide = await loadSnapshot(configFor(runtime), runtime.libraries, snapshot);
+    const pyodide = await loadSnapshot(
+      configFor(runtime),
+      runtime.libraries,
+      runtime.snapshotHeader,
+      snapshot,
+    );
     return new Interpreter(pyodide, runtime.urls);
   }
 

@@ -44,6 +44,7 @@ type Step =
 
 let interpreter: Interpreter;
 let bridge: Bridge;
+let onSnapshot: ((body: Bytes) => void) | undefined;
 const dispatcher = new Dispatcher();
 let onLargeNetworkSettled = () => {};
 /** The detector's answer to the latest search. The core decides when to search and when to wait. */
@@ -112,6 +113,12 @@ function startSearch(picture: Picture, request: CropRequest): void {
   answer = expected;
 }
 
+function snapshotArrival(): Promise<Bytes> {
+  return new Promise((resolve) => {
+    onSnapshot = resolve;
+  });
+}
+
 function startCore(started: Interpreter, { foreground }: PythonRuntime): void {
   interpreter = started;
   const proxy = interpreter.pyodide.pyimport("handcue.core.bridge").Bridge(foreground);
@@ -130,14 +137,17 @@ function startCore(started: Interpreter, { foreground }: PythonRuntime): void {
 }
 
 answerCalls<PythonWorker>(self, {
-  async startFromSnapshot(runtime, snapshot) {
+  async startFromSnapshot(runtime) {
     try {
-      startCore(await Interpreter.fromSnapshot(runtime, snapshot), runtime);
+      startCore(await Interpreter.fromSnapshot(runtime, snapshotArrival()), runtime);
       return true;
     } catch (error) {
       console.warn("handcue starts Python without its snapshot, which is slower.", error);
       return false;
     }
+  },
+  receiveSnapshot(body) {
+    onSnapshot?.(body);
   },
   async startPlain(runtime, files) {
     startCore(await Interpreter.plain(runtime, files), runtime);

@@ -9,7 +9,6 @@
 import { loadPyodide, type PyodideAPI, type PyodideConfig } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import type { Bytes, PythonRuntime } from "../../shared/protocol.js";
-import { headerAndBody } from "../json-header.js";
 import {
   type ExportSlots,
   fillExportSlots,
@@ -27,7 +26,13 @@ type Config = PyodideConfig & { avoidWasmGc?: boolean };
 
 type Range = [start: number, end: number];
 
-/** A snapshot is this as a line of JSON, then the bytes of the runs. */
+/** The header is JSON. It is a file of its own, so that linking need not wait for the body. */
+interface Snapshot {
+  header: string;
+  body: Blob;
+}
+
+/** The body holds the bytes of the runs. */
 interface Header {
   exportSlots: ExportSlots;
   layout: string;
@@ -48,7 +53,7 @@ interface Hooks {
   onInstantiated?(instance: WebAssembly.Instance): void;
   /** Once the libraries are linked, and before any code has run. */
   onLinked?(emscripten: Emscripten, instance: WebAssembly.Instance): void;
-  onCreated?(emscripten: Emscripten): void;
+  onCreated?(emscripten: Emscripten): Promise<void>;
 }
 
 interface Emscripten {
@@ -71,9 +76,9 @@ export async function makeSnapshot(
   config: PyodideConfig,
   libraries: Libraries,
   prepare: (pyodide: PyodideAPI) => void,
-): Promise<Blob> {
+): Promise<Snapshot> {
   let exportSlots: ExportSlots = [];
-  let save = () => new Blob();
+  let save = (): Snapshot => ({ header: "", body: new Blob() });
   const saving = { ...config, _makeSnapshot: true };
   const pyodide = await loadLinked(saving, libraries, {
     onInstantiated(instance) {
@@ -95,17 +100,20 @@ export async function makeSnapshot(
 export function loadSnapshot(
   config: Config,
   libraries: Libraries,
-  snapshot: Bytes,
+  headerFile: Bytes,
+  arrivingBody: Promise<Bytes>,
 ): Promise<PyodideAPI> {
-  const [header, body] = headerAndBody<Header>(snapshot);
+  const header: Header = JSON.parse(new TextDecoder().decode(headerFile));
   let linkedBytes: number | undefined;
-  const loading = { ...config, _loadSnapshot: snapshot };
+  // Pyodide only hands this to `restoreSnapshot`, which is replaced below.
+  const loading = { ...config, _loadSnapshot: headerFile };
   return loadLinked(loading, libraries, {
     onInstantiated: (instance) => fillExportSlots(instance, header.exportSlots),
     onLinked(emscripten, instance) {
       if (layoutOf(emscripten, instance) === header.layout) linkedBytes = emscripten._sbrk(0);
     },
-    onCreated(emscripten) {
+    async onCreated(emscripten) {
+      const body = await arrivingBody;
       emscripten.API.restoreSnapshot = () => {
         if (linkedBytes && restore(emscripten, linkedBytes, header, body)) return header.references;
         throw new Error("The snapshot does not fit this engine.");
@@ -142,7 +150,7 @@ export function loadLinked(
           });
       });
       const module = await Promise.race([failed, createPyodideModule(settings)]);
-      onCreated?.(emscripten);
+      await onCreated?.(emscripten);
       return module;
     },
   });
@@ -171,7 +179,7 @@ function changedMemory(
   emscripten: Emscripten,
   linked: Bytes,
   linking: Pick<Header, "exportSlots" | "layout">,
-): Blob {
+): Snapshot {
   const references = emscripten.API.serializeHiwireState();
   const [memory, untouched] = [emscripten.HEAPU8, new Uint8Array(emscripten.HEAPU8.length)];
   untouched.set(linked);
@@ -187,7 +195,8 @@ function changedMemory(
   }
   const inherited = inheritedChecksum(emscripten, linked.length, runs);
   const header: Header = { ...linking, references, memoryBytes: memory.length, runs, inherited };
-  return new Blob([JSON.stringify(header), "\n", ...runs.map((run) => memory.subarray(...run))]);
+  const body = new Blob(runs.map((run) => memory.subarray(...run)));
+  return { header: JSON.stringify(header), body };
 }
 
 /** False if starting up has changed memory here that it left alone in the build. */
