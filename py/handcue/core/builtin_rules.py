@@ -41,7 +41,8 @@ ClosedFist = (
     & _last_three_bent
     & (distance(thumb.tip, middle.joint) < 0.6)
     & (distance(index.tip, _wrist) < 1.15)
-    & (_upright | (hand.from_camera < 40))
+    # A resting hand faces the lens too, but droops.
+    & (_upright | ((hand.from_camera < 40) & (hand.from_up < 90)))
 )
 PointingUp = (
     _one_finger
