@@ -32,8 +32,8 @@ SHORTLIST, TEMPLATES_OF_A_TAKE = 8, 3
 FULL_SHARE, FULL_TURN_RAD = 0.85, 7.0
 UNRELATED = 0.5  # a likeness that any two stretches may have
 MIN_AGREEMENT = 0.65
-MIN_THRESHOLD, MAX_THRESHOLD = 0.76, 0.9
-THRESHOLD_SLACK = 0.12  # below the likeness of the takes to each other
+MIN_THRESHOLD, MAX_THRESHOLD = 0.74, 0.9
+THRESHOLD_SLACK = 0.14  # below the likeness of the takes to each other
 SMALLEST_SHARE = 0.12  # of the templates' length
 
 
