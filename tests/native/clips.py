@@ -9,10 +9,10 @@ import av
 
 def write_clip(path, frames, times_ms=None, *, rotation=0, pixel_aspect=1, **container_options):
     with av.open(str(path), "w", options=container_options) as container:
-        codec = "libvpx" if path.suffix.lower() == ".webm" else "h264"
-        stream = container.add_stream(
-            codec, options={"preset": "ultrafast", "deadline": "realtime"}
-        )
+        if path.suffix.lower() == ".webm":
+            stream = container.add_stream("libvpx", options={"deadline": "realtime"})
+        else:
+            stream = container.add_stream("h264", options={"preset": "ultrafast"})
         stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, 1000)
         stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
