@@ -10,14 +10,11 @@ def write_y4m(source, target):
     with av.open(source) as video, av.open(target, "w") as output:
         stream = output.add_stream("rawvideo", rate=30)
         first = video.streams.video[0]
-        stream.codec_context.width, stream.codec_context.height = (
-            640,
-            640 * first.height // first.width // 2 * 2,
-        )
+        width = 640
+        height = width * first.codec_context.height // first.codec_context.width // 2 * 2
+        stream.codec_context.width, stream.codec_context.height = width, height
         for frame in video.decode(first):
-            frame = frame.reformat(
-                stream.codec_context.width, stream.codec_context.height, "yuv420p"
-            )
+            frame = frame.reformat(width, height, "yuv420p")
             frame.pts = None
             output.mux(stream.encode(frame))
 
