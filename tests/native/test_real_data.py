@@ -29,10 +29,11 @@ def test_the_fingerspelling_video_matches_mediapipe_and_holds_no_swipe(data_dir)
     landmarks_px = np.array([result.hands[0].pose.landmarks_px for result in results])
     world_m = np.array([result.hands[0].world_array for result in results])
     error_px = np.linalg.norm((landmarks_px - expected_px)[..., :2], axis=2).mean()
-    error_mm = 1000 * np.linalg.norm(world_m - centered(expected_m), axis=2).mean()
+    # The median, since a review may choose another pose for a fist that faces the lens.
+    error_mm = 1000 * np.median(np.linalg.norm(world_m - centered(expected_m), axis=2).mean(axis=1))
     print(f"{error_px:.2f} px, {error_mm:.2f} mm")
     assert error_px < 1
-    assert error_mm < 1
+    assert error_mm < 0.7
     assert np.abs(landmarks_px - expected_px)[..., 2].mean() < 1
     assert not any(event.direction for result in results for event in result.events)
 
