@@ -34,7 +34,7 @@ EASY_ERROR = 0.038
 AGREEING_ERROR = 0.04
 NEW_SHAPE_ERROR = 0.12
 
-# By how many reviews in a row have changed nothing. Each rival has had its turn before they slow.
+# By how many reviews in a row have changed nothing.
 REVIEW_WAITS_MS = (60.0, 120.0, 240.0, 480.0)
 # A rival's first crop, and the framing that it keeps if it wins.
 RIVAL_ZOOMS = ((0.72, 0.85), (1.4, 1.15))

@@ -128,7 +128,7 @@ def _around_landmarks(values: Floats, rows: Floats, columns: Floats) -> Floats:
 
 
 def _inverse(matrix: Floats) -> Floats:
-    """Of a positive matrix. numpy's own would make every browser load LAPACK."""
+    """Of a positive matrix. Unlike numpy's, it never raises, so no glance can end a stream."""
     size = len(matrix)
     rows = np.hstack([matrix + 1e-9 * np.eye(size), np.eye(size)])
     for index in range(size):
